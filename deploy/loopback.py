@@ -17,9 +17,10 @@ from pathlib import Path
 
 import psutil
 
+from earmark.desk.opening import local_cluster_folder
 from earmark.errors import OutageError
 from earmark.graph import stages
-from earmark.runners.cluster.settings import cluster_settings, local_cluster_folder
+from earmark.runners.cluster.settings import cluster_settings
 
 HOST = "127.0.0.1"
 PATIENCE_S = 120
@@ -59,7 +60,7 @@ class Loopback:
         for service in services:
             self._start(service, [str(Path(sys.executable).with_name("earmark")), "worker", service])
         for service in services:
-            self._await(service, lambda name=service: self._logged(name, "ready for"))  # type: ignore[misc]
+            self._await(service, lambda name=service: self._logged(name, '"ready"'))  # type: ignore[misc]
         print(f"The cluster is up, with its logs in {self.folder}. Try: earmark submit FILE --wait")
 
     def down(self) -> None:

@@ -7,6 +7,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def apart_from_the_users_own(tmp_path_factory):
+    """No test touches the library or the cluster of whoever runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EARMARK_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("EARMARK_CLUSTER", str(tmp_path_factory.mktemp("no-cluster")))
+        yield
+
+
 @pytest.fixture
 def files(tmp_path):
     return make_files(tmp_path)

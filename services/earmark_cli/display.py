@@ -13,6 +13,7 @@ from earmark.models import hub
 from earmark.records.index import REPORT_FILE
 from earmark.results import Outcome
 from earmark.runners import Watcher
+from earmark.terminal import plain
 from earmark.timeline import clock
 
 _TOLD_IN_FULL = 3  # A larger batch gets a line a recording.
@@ -22,11 +23,6 @@ _SHOWN_BYTES = 20_000_000  # The total grows as each file starts, and only the w
 
 def _console(*, stderr: bool) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
-
-
-def _plain(text: object) -> str:
-    """Names and transcripts may hold control characters, which a terminal would obey."""
-    return "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in str(text))
 
 
 class Display:
@@ -66,8 +62,8 @@ class Display:
         if total < _SHOWN_BYTES:
             return
         if model not in self._downloads:
-            self._errors.print(_plain(f"Downloading {model} ({total / 1e6:.0f} MB). This happens once."))
-            self._downloads[model] = self._progress.add_task(_plain(model)[-40:])
+            self._errors.print(plain(f"Downloading {model} ({total / 1e6:.0f} MB). This happens once."))
+            self._downloads[model] = self._progress.add_task(plain(model)[-40:])
         self._progress.update(self._downloads[model], completed=done, total=total, visible=done < total)
 
     def _started(self, inputs: list[Input]) -> None:
@@ -82,7 +78,7 @@ class Display:
 
     def _advanced(self, item: Input, share: float, stage: str) -> None:
         self._reach(item.path, share)
-        doing = f"{_plain(item.path.name)[:40]}: {stage}"
+        doing = f"{plain(item.path.name)[:40]}: {stage}"
         self._progress.update(self._bar, description=doing)
         bar = self._progress.tasks[0]
         if self._progress.disable and time.monotonic() - self._logged > _LOG_EVERY_S and bar.time_remaining:
@@ -94,20 +90,23 @@ class Display:
     def _ended(self, outcome: Outcome) -> None:
         self._reach(outcome.source, 1)
         if outcome.error:
-            self._errors.print(_plain(f"{outcome.source}: {outcome.error}"), style="red")
+            self._errors.print(plain(f"{outcome.source}: {outcome.error}"), style="red")
         elif len(self._weights) > _TOLD_IN_FULL:
-            self._errors.print(_plain(f"{outcome.source}: {self._success}"))
+            self._errors.print(plain(f"{outcome.source}: {self._success}"))
 
-    def conclude(self, outcomes: list[Outcome], out: Path | None) -> None:
+    def conclude(self, outcomes: list[Outcome], out: Path | None, *, going_on: bool) -> None:
         """Print the results, if they were written to `out`, and exit 1 if any input was refused or failed."""
         indexed = [outcome for outcome in outcomes if not outcome.error]
         if out and len(outcomes) <= _TOLD_IN_FULL:
             for outcome in indexed:
                 self._describe(outcome)
+        if not out and len(outcomes) <= _TOLD_IN_FULL:
+            for outcome in indexed:
+                self._out.print(plain(f"{outcome.job}  {outcome.source}"))
         if len(outcomes) > 1 or not out:
             place = f"Results are in {out}" if out else "The same command with --wait fetches the results."
-            self._out.print(_plain(f"{len(indexed)} of {len(outcomes)} {self._success}. {place}"))
-        if len(indexed) < len(outcomes):
+            self._out.print(plain(f"{len(indexed)} of {len(outcomes)} {self._success}. {place}"))
+        if len(indexed) < len(outcomes) and not going_on:
             raise typer.Exit(1)
 
     def _describe(self, outcome: Outcome) -> None:
@@ -115,7 +114,7 @@ class Display:
         speakers = len({turn.speaker for turn in index.turns})
         facts = [clock(index.recording.duration_ms), index.recording.language]
         facts += [f"{speakers} speaker{'s' * (speakers > 1)}"] * bool(speakers)
-        say(_plain(f"{index.recording.name} ({', '.join(filter(None, facts))})"), style="bold")
+        say(plain(f"{index.recording.name} ({', '.join(filter(None, facts))})"), style="bold")
         parts = {
             "Chapters": [f"{clock(chapter.start_ms):>7}  {chapter.title}" for chapter in index.chapters],
             "Summary": [index.summary.text] if index.summary else [],
@@ -125,6 +124,6 @@ class Display:
             if lines:
                 say(f"\n{heading}", style="bold")
                 for line in lines:
-                    say(_plain(line), soft_wrap=False)
-        say(f"\nResults: {_plain(outcome.folder)}")
+                    say(plain(line), soft_wrap=False)
+        say(f"\nResults: {plain(outcome.folder)}")
         say(f"Report:  {(outcome.folder / REPORT_FILE).absolute().as_uri()}\n")

@@ -3,43 +3,29 @@
 import json
 from pathlib import Path
 
-from earmark_cli import options
+from earmark.errors import UsageError
+from earmark_cli.options import Request, taking_request
 
 
-def index(
-    paths: options.Paths,
-    out: options.Out = Path("out"),
-    only: options.Only = "",
-    language: options.Language = None,
-    asr_model: options.AsrModel = None,
-    speakers: options.Speakers = None,
-    summary_words: options.SummaryWords = None,
-    vocabulary: options.Vocabulary = None,
-    transcript: options.Transcript = None,
-    pairs: options.Set = None,
-) -> None:
+@taking_request
+def index(request: Request) -> None:
     """Index recordings on this machine."""
-    from earmark import api
+    from earmark import tracing
+    from earmark.inputs import find_inputs
+    from earmark.runners.local.batch import index_batch
+    from earmark.runners.local.library import Library
     from earmark_cli.display import Display
 
-    given = options.given_settings(
-        pairs,
-        vocabulary,
-        language=language,
-        asr_model=asr_model,
-        speakers=speakers,
-        summary_words=summary_words,
-    )
-    with Display() as display:
-        outcomes = api.index(
-            paths,
-            out=out,
-            only=options.stage_names(only),
-            transcript=transcript,
-            settings=given,
-            watcher=display.watcher,
-        )
-    display.conclude(outcomes, out)
+    if any(path.startswith("s3://") for path in request.paths):
+        raise UsageError("a bucket is read by a cluster; use `earmark submit`")
+    order, paths = request.order(), list(map(Path, request.paths))
+    if tracing.is_exported():
+        tracing.start("index")
+    with Library() as library:
+        for inputs in request.batches(lambda: find_inputs(paths, request.out, request.transcript)):
+            with Display() as display:
+                outcomes = index_batch(library, inputs, order, display.watcher)
+            display.conclude(outcomes, request.out, going_on=request.watch)
 
 
 def settings() -> None:

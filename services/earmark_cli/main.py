@@ -9,11 +9,20 @@ from typing import Annotated
 import typer
 
 from earmark.errors import EarmarkError, UsageError
-from earmark_cli import cluster, indexing
+from earmark_cli import cluster, indexing, jobs
 
 _ADDED_VERBS = {
     "eval": "Score results against your own references.",
     "fit": "Fit a model on your own labelled data.",
+    "serve": "Serve the web library and the HTTP API.",
+    "search": "Find moments in the library.",
+    "events": "Print the events for search systems.",
+    "export": "Export a whole collection.",
+    "models": "Fetch and list models.",
+    "doctor": "Say what is missing on this machine.",
+    "calls": "Write a table with one row per call.",
+    "topics": "Map the topics of a recording or collection.",
+    "find": "Find where a spoken example recurs.",
     "themes": "Show the themes of a collection.",
 }
 _INTERRUPTED = 130
@@ -28,7 +37,8 @@ def _application(arguments: list[str]) -> typer.Typer:
         no_args_is_help=True,
     )
     app.callback()(_common)
-    for verb in (indexing.index, cluster.submit, cluster.worker, indexing.settings):
+    managing = jobs.status, jobs.cancel, jobs.retry, jobs.delete
+    for verb in (indexing.index, cluster.submit, cluster.worker, *managing, indexing.settings):
         app.command()(verb)
     # Services add verbs: the entry point `eval.words` becomes `earmark eval words`. Only one in use loads.
     points = sorted(entry_points(group="earmark.commands"), key=lambda point: point.name)

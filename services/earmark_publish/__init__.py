@@ -14,16 +14,20 @@ def playback(ingest: Media, files: Files) -> Playback:
     return encode(ingest, files)
 
 
-@stage(version=5)
+@stage(version=6)
 def publish(
     identity: Identity,
     ingest: Media,
     playback: Playback | None,
     everything: dict[str, Made],
+    lost: dict[str, str],
     settings: PublishSettings,
     files: Files,
 ) -> Publication:
     from earmark_publish.folder import write_results
     from earmark_publish.gather import gather
 
-    return write_results(gather(identity, ingest, everything, settings), playback, settings, files)
+    added = [export for made in everything.values() for each in made.artifacts for export in each.exports]
+    return write_results(
+        gather(identity, ingest, everything, lost, settings), playback, added, settings, files
+    )

@@ -11,9 +11,9 @@ from pysubs2 import SSAEvent, SSAFile
 
 from earmark.records.speakers import Turn
 from earmark.records.summary import Chapter
+from earmark.scripts import direction, one_line
 from earmark.timeline import Span
 from earmark_publish.captions.timing import Caption, Line
-from earmark_publish.scripts import direction, one_line
 
 WORD_JOINER = "\u2060"
 RIGHT_TO_LEFT_MARK = "\u200f"

@@ -3,26 +3,19 @@
 from pathlib import PurePath
 
 from earmark.files import Files
+from earmark.records.base import Export
 from earmark.records.index import INDEX_FILE, REPORT_FILE, Index, Playback, Publication
+from earmark.report import Player, render, sound_name
 from earmark_publish import exports
 from earmark_publish.captions import make_captions
 from earmark_publish.captions.timing import too_fast
-from earmark_publish.report import Player, render, sound_name
 from earmark_publish.settings import CaptionSettings
 
 AUDIO_FILE = "audio.m4a"
-_OPTIONAL = (
-    AUDIO_FILE,
-    "chapters.vtt",
-    "chapters.json",
-    "speakers.rttm",
-    "speakers.labels.txt",
-    "sounds.labels.txt",
-)
 
 
 def write_results(
-    index: Index, playback: Playback | None, limits: CaptionSettings, files: Files
+    index: Index, playback: Playback | None, added: list[Export], limits: CaptionSettings, files: Files
 ) -> Publication:
     captions = make_captions(index, limits)
     timed = all(finding.kind != "estimated_times" for finding in index.findings)
@@ -36,14 +29,16 @@ def write_results(
     ]
     player = Player(AUDIO_FILE, files.read(playback.peaks)) if playback else None
     texts = {name: text for name, _, text in outputs}
-    texts[REPORT_FILE] = render(index, player, downloads={name: purpose for name, purpose, _ in outputs})
+    purposes = {name: purpose for name, purpose, _ in outputs} | {it.name: it.purpose for it in added}
+    texts[REPORT_FILE] = render(index, player, downloads=purposes)
     blobs = {name: files.write(text.encode(), PurePath(name).suffix) for name, text in texts.items()}
+    blobs |= {export.name: export.blob for export in added}
     if playback:
         blobs[AUDIO_FILE] = playback.audio
     return Publication(
         method="files",
         files=blobs,
-        absent=[name for name in _OPTIONAL if name not in blobs],
+        purposes=purposes,
         findings=findings,
     )
 

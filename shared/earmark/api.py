@@ -6,13 +6,13 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from earmark.config import resolve
-from earmark.graph import check_names
+from earmark import tracing
 from earmark.inputs import find_inputs
-from earmark.library import Library
+from earmark.orders import make_order
 from earmark.results import Outcome
 from earmark.runners import Watcher
-from earmark.runners.local import LocalRunner
+from earmark.runners.local.batch import index_batch
+from earmark.runners.local.library import Library
 
 AnyPath = str | PathLike[str]
 
@@ -24,6 +24,8 @@ def index(
     only: Sequence[str] = (),
     transcript: AnyPath | None = None,
     settings: Mapping[str, object] | None = None,
+    id: str | None = None,
+    metadata: Mapping[str, object] | None = None,
     home: AnyPath | None = None,
     watcher: Watcher | None = None,
 ) -> list[Outcome]:
@@ -35,6 +37,8 @@ def index(
         only: Run these stages, what they need, and `publish`. All stages run if it is empty.
         transcript: Existing text to time: a file for one recording, or a folder of files named like them.
         settings: By name, such as `{"language": "es"}`. They override `EARMARK_*` variables.
+        id: Your own id for the recording. `{name}`, `{stem}` and `{path}` stand for those of each input.
+        metadata: Your own names and values, which come back in results and events.
         home: The library of artifacts, in place of `EARMARK_HOME`.
         watcher: Told of progress.
 
@@ -45,11 +49,8 @@ def index(
         UsageError: A stage or setting is wrong.
         UnavailableError: A model cannot be had.
     """
-    check_names(only)
-    values = resolve(settings or {})
+    order = make_order(only, settings, id=id, metadata=metadata, trace=tracing.context())
     named = [paths] if isinstance(paths, str | PathLike) else paths
     inputs = find_inputs([Path(path) for path in named], Path(out), Path(transcript) if transcript else None)
-    watcher = watcher or Watcher()
-    watcher.started(inputs)
-    with threadpool_limits(1, "blas"):
-        return LocalRunner(Library(Path(home) if home else None), only, values, watcher).run(inputs)
+    with threadpool_limits(1, "blas"), Library(Path(home) if home else None) as library:
+        return index_batch(library, inputs, order, watcher or Watcher())

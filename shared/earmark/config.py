@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from typing import Any, get_origin
+from typing import Any, TypeVar, get_origin
 
 from pydantic import JsonValue, ValidationError, create_model
 from pydantic.fields import FieldInfo
@@ -19,6 +19,16 @@ class Environment(BaseSettings):
     """Settings that are read from `EARMARK_*` variables."""
 
     model_config = SettingsConfigDict(env_prefix="EARMARK_", env_ignore_empty=True)
+
+
+E = TypeVar("E", bound=Environment)
+
+
+def read_environment(kind: type[E], **options: Any) -> E:
+    try:
+        return kind(**options)
+    except ValidationError as error:
+        raise wrong_setting(error) from error
 
 
 @cache

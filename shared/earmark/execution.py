@@ -1,16 +1,21 @@
 """Running one task: naming it by its recipe, and calling its stage. Both runners go through here."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from earmark.areas import EDITS
 from earmark.files import Files, digest
-from earmark.graph import inputs_of, stages
+from earmark.graph import before, inputs_of, is_added, reads, stages
 from earmark.job import Done, Job, Result, Task, tasks_of
-from earmark.records.base import Artifact
+from earmark.records.base import Artifact, Blob
+from earmark.records.edits import Edits
 from earmark.records.index import Provenance
+from earmark.records.media import Media
 from earmark.settings import Settings
 from earmark.stage import Made, Stage
+
+_NOTE = ".note"  # The suffix of an artifact that is hidden but for its method and findings.
 
 
 def settings_of(stage: Stage, job: Job) -> Settings:
@@ -35,26 +40,25 @@ class Execution:
     def recipe(self) -> str:
         """The hash of all that the result depends on."""
         stage, job = self.stage, self.job
-        read = inputs_of(stage, job.stages)
         parts = {
             "task": self.task.name,
             "version": stage.version,
             "models": self.models,
             "settings": settings_of(stage, job).model_dump(mode="json"),
-            "inputs": {name: [result.artifact.digest for result in self._results(name)] for name in read},
+            "inputs": {name: [blob.digest for blob in self._blobs(name)] for name in self._read},
         }
-        if "source" in stage.parameters:
-            parts["source"] = job.source.model_dump()
-        if "identity" in stage.parameters:
-            parts["identity"] = job.recording.model_dump()
+        context = {"source": job.source, "identity": job.recording, "edits": job.edits}
+        parts |= {name: it.model_dump() for name, it in context.items() if it and name in stage.parameters}
         if "everything" in stage.parameters:
-            parts["makers"] = {name: self._provenance(name, "").model_dump() for name in read}
+            parts["makers"] = {name: self._provenance(name, "").model_dump() for name in self._read}
+        if "lost" in stage.parameters:
+            parts["lost"] = job.lost
         return digest(json.dumps(parts, sort_keys=True))
 
     def compute(self, files: Files) -> Result:
         stage, job = self.stage, self.job
-        made = {name: self._made(name, files) for name in job.stages if name in inputs_of(stage, job.stages)}
-        offered = {
+        made = {name: self.made(name, files) for name in self._read}
+        offered: dict[str, object] = {
             **{
                 name: it.artifacts if stages()[name].sharded_by else it.artifacts[0]
                 for name, it in made.items()
@@ -65,24 +69,50 @@ class Execution:
             "identity": job.recording,
             "shard": self.task.shard,
             "everything": made,
+            "lost": job.lost,
         }
+        if job.edits and "edits" in stage.parameters:
+            kept = replace(files, prefix=f"{job.recording.key}/{EDITS}")
+            offered["edits"] = Edits.model_validate_json(kept.read(job.edits))
         artifact = stage.run(**{name: offered.get(name) for name in stage.parameters})
+
+        def write(it: Artifact, suffix: str = ".json") -> Blob:
+            return files.write(it.model_dump_json().encode(), suffix)
+
+        hidden = [name for name in made if stage.hides and name not in artifact.revised]
         return Result(
-            artifact=files.write(artifact.model_dump_json().encode(), ".json"),
+            artifact=write(artifact),
             models=self.models,
             shard_count=artifact.shard_count,
             provisional=artifact.provisional,
+            stand_ins={name: write(it) for name, it in artifact.revised.items()}
+            | {name: write(_note(made[name]), _NOTE) for name in hidden},
+            duration_ms=artifact.duration_ms if isinstance(artifact, Media) else 0,
         )
+
+    def made(self, name: str, files: Files) -> Made:
+        """What a stage made, as this task sees it."""
+        artifacts: list[Artifact] = [
+            (Artifact if blob.suffix == _NOTE else stages()[name].gives).model_validate_json(files.read(blob))
+            for blob in self._blobs(name)
+        ]
+        return Made(artifacts, self._provenance(name, artifacts[0].method), is_added(name))
+
+    @cached_property
+    def _read(self) -> list[str]:
+        read = before(self.stage.name) if self.stage.hides else reads(self.stage, self.job.stages)
+        return [name for name in self.job.stages if name in read]
 
     def _results(self, stage: str) -> list[Result]:
         return [self.done[task.name] for task in tasks_of(stage, self.done)]
 
-    def _made(self, name: str, files: Files) -> Made:
-        gives = stages()[name].gives
-        artifacts: list[Artifact] = [
-            gives.model_validate_json(files.read(r.artifact)) for r in self._results(name)
-        ]
-        return Made(artifacts, self._provenance(name, artifacts[0].method))
+    def _blobs(self, name: str) -> list[Blob]:
+        """A stage's artifacts, or the latest revision of them that comes before this task."""
+        awaited = inputs_of(self.stage, self.job.stages)
+        for other in reversed(self.job.stages):
+            if other in awaited and (stand_in := self.done[Task(stage=other).name].stand_ins.get(name)):
+                return [stand_in]
+        return [result.artifact for result in self._results(name)]
 
     def _provenance(self, name: str, method: str) -> Provenance:
         stage = stages()[name]
@@ -92,3 +122,8 @@ class Execution:
             models=self._results(name)[0].models,
             settings=settings_of(stage, self.job).model_dump(mode="json"),
         )
+
+
+def _note(made: Made) -> Artifact:
+    findings = (found for artifact in made.artifacts for found in artifact.findings)
+    return Artifact(method=made.provenance.method, findings=list(dict.fromkeys(findings)))

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal, Protocol
 
 from earmark.records.base import Blob
 from earmark.stores import Store
@@ -20,8 +20,18 @@ def digest(text: str) -> str:
 def describe(path: Path) -> Blob:
     with path.open("rb") as file:
         hashed = hashlib.file_digest(file, "sha256").hexdigest()[:DIGEST_LENGTH]
-        suffix = path.suffix.lower() if path.suffix.isascii() and path.suffix[1:].isalnum() else ""
-        return Blob(digest=hashed, size=file.tell(), suffix=suffix)
+        return describe_as(path, hashed, file.tell())
+
+
+def describe_as(path: Path, hashed: str, size: int) -> Blob:
+    suffix = path.suffix.lower() if path.suffix.isascii() and path.suffix[1:].isalnum() else ""
+    return Blob(digest=hashed, size=size, suffix=suffix)
+
+
+class Origin(Protocol):
+    """A user's own file: a path, or an object in a bucket."""
+
+    def open(self, mode: Literal["rb"], /) -> BinaryIO: ...
 
 
 @dataclass(frozen=True)
@@ -30,12 +40,16 @@ class Files:
     prefix: str
     scratch: Path
     """A folder for work in progress, removed when the task ends."""
-    in_place: Mapping[str, Path] = field(default_factory=dict)
+    in_place: Mapping[str, Origin] = field(default_factory=dict)
     """The user's own files, by blob name, where they are read without being copied."""
+    also: str | None = None
+    """Another prefix to read from."""
 
     def open(self, blob: Blob) -> BinaryIO:
         if blob.name in self.in_place:
             return self.in_place[blob.name].open("rb")
+        if self.also and not self.has(blob):
+            return self.store.open(f"{self.also}/{blob.name}")
         return self.store.open(self._key(blob))
 
     def read(self, blob: Blob) -> bytes:

@@ -3,28 +3,55 @@
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from graphlib import TopologicalSorter
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 
 from earmark.errors import UsageError
 from earmark.stage import Stage
 
-LAST = "publish"
+FIRST, TRANSCRIPT, LAST = "ingest", "transcript", "publish"
+
+
+@cache
+def _installed() -> Mapping[str, tuple[Stage, EntryPoint]]:
+    return {(stage := point.load()).name: (stage, point) for point in entry_points(group="earmark.stages")}
 
 
 @cache
 def stages() -> Mapping[str, Stage]:
     """Every stage in the entry point group `earmark.stages`, each after those it reads."""
-    found: dict[str, Stage] = {
-        s.name: s for s in (point.load() for point in entry_points(group="earmark.stages"))
-    }
-    reads = {name: sorted(inputs_of(found[name], found)) for name in sorted(found)}
+    found = {name: stage for name, (stage, _) in sorted(_installed().items())}
+    reads = {name: sorted(inputs_of(stage, found)) for name, stage in found.items()}
     return {name: found[name] for name in TopologicalSorter(reads).static_order()}
 
 
-def inputs_of(stage: Stage, running: Iterable[str]) -> frozenset[str]:
+def is_added(name: str) -> bool:
+    """Whether a stage comes from another package."""
+    distribution = _installed()[name][1].dist
+    return distribution is None or distribution.name != "earmark"
+
+
+@cache
+def before(name: str) -> frozenset[str]:
+    """The stages that this one names as inputs, those that they name, and so on."""
+    stage = _installed()[name][0]
+    named = (stage.needs | stage.uses) & _installed().keys()
+    return frozenset(named).union(*map(before, named))
+
+
+def reads(stage: Stage, running: Iterable[str]) -> frozenset[str]:
     """The stages whose artifacts this one reads, among those that run."""
     others = frozenset(running) - {stage.name}
     return others if "everything" in stage.parameters else others & (stage.needs | stage.uses)
+
+
+def inputs_of(stage: Stage, running: Collection[str]) -> frozenset[str]:
+    """The stages that this one waits for: those it reads, and those that revise or hide them."""
+    read = reads(stage, running)
+    return read | {
+        other.name
+        for other in (_installed()[name][0] for name in running if name != stage.name)
+        if (other.hides or other.revises & read) and stage.name not in before(other.name)
+    }
 
 
 def check_names(names: Iterable[str]) -> None:
@@ -34,17 +61,27 @@ def check_names(names: Iterable[str]) -> None:
 
 def hosted_by(names: Collection[str]) -> list[str]:
     """The stages that a worker runs. A service's name stands for all of its stages."""
-    check_names(names)
+    check_names(set(names) - {stage.service for stage in stages().values()})
     return [name for name, stage in stages().items() if name in names or stage.service in names]
 
 
-def select(only: Iterable[str], *, is_text: bool) -> list[str]:
-    """The named stages (all, if none is named), what they need, what follows them, and `publish`."""
-    chosen = {*(only or stages()), LAST}
+def select(only: Iterable[str], settings: Mapping[str, object], *, is_text: bool) -> list[str]:
+    """The stages of a job.
+
+    They are the named ones (or else all that the settings ask for), `publish`, and whatever these need,
+    are followed by or are revised by. `Job.with_edits` adds those that take edits.
+    """
+    asked = {
+        name
+        for name, stage in stages().items()
+        if stage.when is None or stage.when(stage.settings.model_validate(settings))
+    }
+    chosen = {*(only or asked), LAST}
+    offered = {name: stage for name, stage in stages().items() if "edits" not in stage.parameters}
     size = 0
     while size < len(chosen):
         size = len(chosen)
-        for stage in stages().values():
-            if stage.name in chosen or stage.follows in chosen:
-                chosen |= {stage.name, *stage.needs, *filter(None, [stage.follows])}
-    return [name for name, stage in stages().items() if name in chosen and not (is_text and stage.audio_only)]
+        for name, stage in offered.items():
+            if name in chosen or stage.follows in chosen or (name in asked and stage.revises & chosen):
+                chosen |= {name, *stage.needs, *filter(None, [stage.follows])}
+    return [name for name, stage in offered.items() if name in chosen and not (is_text and stage.audio_only)]

@@ -1,21 +1,17 @@
-"""From the paths that a user names to jobs, each with a results folder of its own."""
+"""From the paths that a user names to inputs, each with a results folder of its own."""
 
 import io
 import os
-import stat
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import JsonValue
-
-from earmark.errors import InputError, UsageError
+from earmark.errors import UsageError
 from earmark.files import describe, digest
-from earmark.graph import select
-from earmark.job import Job
-from earmark.records.index import INDEX_FILE, REPORT_FILE, Identity
-from earmark.records.media import TRANSCRIPT_SUFFIXES, Source
+from earmark.records.base import Blob
+from earmark.records.index import INDEX_FILE, REPORT_FILE
+from earmark.records.media import TRANSCRIPT_SUFFIXES
 from earmark.stores.folder import write_whole
 
 _OWNER_FILE = ".source"
@@ -32,6 +28,15 @@ class Input:
     folder: Path
     """Where its results go."""
     script: Path | None = None
+    place: Path | None = None
+    """Its path within the folder or prefix that was named."""
+    stored: tuple[str, Blob] | None = None
+    """The address and description of an object in a bucket, for which `path` is only a label."""
+
+
+def is_candidate(path: Path) -> bool:
+    """Whether a file that is found in a folder or bucket is tried."""
+    return not path.name.startswith(".") and path.suffix.lower() not in _COMPANIONS
 
 
 def find_inputs(paths: Sequence[Path], out: Path, scripts: Path | None = None) -> list[Input]:
@@ -47,23 +52,28 @@ def find_inputs(paths: Sequence[Path], out: Path, scripts: Path | None = None) -
     taken = Counter(str(place).casefold() for _, place in places.values())
     inputs = []
     for own, (path, place) in places.items():
-        owner = _owner(out / place)
+        owner, name = _owner(out / place), place.name
         shared = taken[str(place).casefold()] > 1
-        if owner[:1] != [own] and (shared or (owner and not _has_content(path, owner[-1]))):
-            place = place.with_name(f"{place.name}-{own[:8]}")
-        inputs.append(Input(path, out / place))
+        if owner[:1] != [own] and (shared or (owner and not _has_content(path, owner[1]))):
+            name = f"{name}-{own[:8]}"
+        inputs.append(Input(path, out / place.parent / name, place=place))
     return _with_scripts(inputs, scripts, out) if scripts else inputs
 
 
-def claim(item: Input, job: Job) -> None:
-    """Mark a results folder as this input's, so that a later run on another file of its name spares it."""
-    owner = [_path_digest(item.path), job.source.content.digest]
-    if _owner(item.folder) != owner:
-        write_whole(item.folder / _OWNER_FILE, io.BytesIO(" ".join(owner).encode()))
+def claim(item: Input, content: Blob, names: Collection[str]) -> None:
+    """Mark a results folder as this input's, so that a later run on another file of its name spares it.
+
+    The files that an earlier revision wrote there are removed, unless they are among `names`.
+    """
+    before, owner = _owner(item.folder), [_path_digest(item.path), content.digest, *sorted(names)]
+    if before != owner:
+        for name in set(before[2:]) - set(names):
+            (item.folder / Path(name).name).unlink(missing_ok=True)
+        write_whole(item.folder / _OWNER_FILE, io.BytesIO("\n".join(owner).encode()))
 
 
 def _owner(folder: Path) -> list[str]:
-    return (folder / _OWNER_FILE).read_text().split() if (folder / _OWNER_FILE).is_file() else []
+    return (folder / _OWNER_FILE).read_text("utf-8").splitlines() if (folder / _OWNER_FILE).is_file() else []
 
 
 def _path_digest(path: Path) -> str:
@@ -85,10 +95,9 @@ def _walk(root: Path, out: Path) -> Iterator[tuple[Path, Path]]:
         if {INDEX_FILE, REPORT_FILE} <= set(names):
             continue
         folders[:] = sorted(n for n in folders if not n.startswith(".") and (here / n).resolve() != results)
-        for path in (here / name for name in sorted(names) if not name.startswith(".")):
-            if path.suffix.lower() not in _COMPANIONS:
-                found += 1
-                yield path, path.relative_to(root)
+        for path in filter(is_candidate, (here / name for name in sorted(names))):
+            found += 1
+            yield path, path.relative_to(root)
     # A folder among the inputs is refused by name when its turn comes.
     yield from ((folder, Path(folder.name)) for folder in unreadable or ([] if found else [root]))
 
@@ -100,35 +109,10 @@ def _with_scripts(inputs: list[Input], scripts: Path, out: Path) -> list[Input]:
             raise UsageError(
                 f"{scripts}: give a .vtt, .srt or .txt file for one recording, or a folder for several"
             )
-        return [Input(recordings[0].path, recordings[0].folder, scripts)]
+        return [replace(recordings[0], script=scripts)]
     by_stem = {
         place.with_suffix(""): path
         for path, place in _walk(scripts, out)
         if path.suffix.lower() in TRANSCRIPT_SUFFIXES
     }
-    return [
-        Input(it.path, it.folder, by_stem.get(it.folder.relative_to(out).with_suffix("")))
-        for it in recordings
-    ]
-
-
-def make_job(item: Input, only: Sequence[str], settings: dict[str, JsonValue]) -> tuple[Job, dict[str, Path]]:
-    """The job for an input, at revision 0, and the user's files by blob name."""
-    try:
-        mode = item.path.stat().st_mode
-        if stat.S_ISDIR(mode):
-            raise InputError("the folder holds no recording or transcript that can be read")
-        if not stat.S_ISREG(mode):
-            raise InputError("not a regular file")
-        if item.folder.is_file():
-            raise InputError(f"its results cannot go to {item.folder}, which is a file; choose another --out")
-        source = Source(content=describe(item.path), script=describe(item.script) if item.script else None)
-    except OSError as error:
-        raise InputError((error.strerror or str(error)).lower()) from error
-    paths = {source.content.name: item.path}
-    if source.script and item.script:
-        paths[source.script.name] = item.script
-    name = os.fsencode(item.path.name).decode(errors="replace")
-    recording = Identity(id=source.content.digest, name=name, revision=0)
-    chosen = select(only, is_text=source.is_text)
-    return Job(recording=recording, source=source, stages=chosen, settings=settings), paths
+    return [replace(it, script=by_stem.get((it.place or it.path).with_suffix(""))) for it in recordings]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import JsonValue
 
-from earmark.graph import LAST, inputs_of, stages
+from earmark.graph import LAST, TRANSCRIPT, inputs_of, stages
 from earmark.records.base import Blob
 from earmark.records.index import Identity
 from earmark.records.media import Source
@@ -18,18 +18,43 @@ class Job(Record):
     source: Source
     stages: list[str]
     settings: dict[str, JsonValue]
+    release: str = ""
+    """A hash of the stages' versions, so that the same request after an upgrade is a new job."""
+    edits: Blob | None = None
+    lost: dict[str, str] = {}
+    """Why each stage that the job goes on without failed."""
 
     @property
     def id(self) -> str:
-        return f"{self.recording.id}-{self.recording.revision}"
+        return f"{self.recording.key}-{self.recording.revision}"
 
-    def after(self, last: "Job | None") -> "Job":
-        """This job at its revision, given the recording's last job. Asking the same again is the same job."""
-        revision = last.recording.revision if last else 0
-        return last if last and self._at(revision) == last else self._at(revision + 1)
+    @property
+    def hider(self) -> str | None:
+        """The stage, such as `redact`, before which nothing may outlast the job."""
+        return next((name for name in self.stages if stages()[name].hides), None)
 
-    def _at(self, revision: int) -> "Job":
+    def at(self, revision: int) -> "Job":
         return self.model_copy(update={"recording": self.recording.model_copy(update={"revision": revision})})
+
+    def with_edits(self, edits: Blob | None) -> "Job":
+        """With people's corrections and the stages that apply them, if it makes a transcript."""
+        if not edits or TRANSCRIPT not in self.stages:
+            return self
+        chosen = [name for name, it in stages().items() if name in self.stages or "edits" in it.parameters]
+        return self.model_copy(update={"edits": edits, "stages": chosen})
+
+    def without(self, lost: dict[str, str]) -> "Job":
+        """Less the stages that failed, and those that cannot do without them."""
+        gone = set(lost)
+        for name in self.stages:
+            if gone & {*stages()[name].needs, stages()[name].follows}:
+                gone.add(name)
+        return self.model_copy(update={"stages": [it for it in self.stages if it not in gone], "lost": lost})
+
+    def can_lose(self, stage: str) -> bool:
+        """Whether a right transcript can be published if this stage fails."""
+        left = self.without({stage: ""}).stages
+        return {TRANSCRIPT, LAST, *(name for name in self.stages if stages()[name].revises)} <= set(left)
 
 
 class Task(Record):
@@ -48,6 +73,10 @@ class Result(Record):
     models: dict[str, str]
     shard_count: int
     provisional: bool
+    stand_ins: dict[str, Blob] = {}
+    """By stage, the artifacts that later stages read in place of that stage's own."""
+    duration_ms: int = 0
+    """The recording's length, from the stage that finds it."""
 
 
 Done = Mapping[str, Result]

@@ -6,12 +6,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from earmark.errors import EarmarkError, InputError, UsageError
-from earmark.files import Files, describe
+from earmark.desk.published import Published
+from earmark.desk.states import JobState
+from earmark.errors import EarmarkError, InputError, UsageError, cause_of
+from earmark.files import describe
 from earmark.inputs import Input, claim
-from earmark.job import Job, Result
-from earmark.records.index import INDEX_FILE, Index, Publication
+from earmark.records.index import INDEX_FILE, Index
+from earmark.stores import Store
 from earmark.stores.folder import write_whole
+from earmark.versions import load
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,11 @@ class Outcome:
     source: Path
     folder: Path
     error: str | None = None
-    """Why the input was not indexed."""
+    """Why the input was not indexed, or not wholly. If only a late stage failed, `folder` has the rest."""
     computed: int = 0
     """The tasks that this run computed, and did not find in the library."""
+    job: str | None = None
+    """The id of its job."""
 
     @property
     def index(self) -> Index:
@@ -36,7 +41,7 @@ def read_index(path: Path) -> Index:
     """The index in an `index.json`, or in the results folder that holds one."""
     file = path / INDEX_FILE if path.is_dir() else path
     try:
-        return Index.model_validate_json(file.read_bytes())
+        return load(Index, file.read_bytes(), file)
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}") from error
     except ValidationError as error:
@@ -64,16 +69,23 @@ def with_reference_files(
         yield index, file
 
 
-def deliver(published: Result, files: Files, item: Input, job: Job) -> None:
+def outcome_of(state: JobState, store: Store, item: Input, computed: int = 0) -> Outcome:
+    """What became of a job that has ended. Its results, if it has any, go to the input's folder."""
+    cause = state.cause
+    try:
+        if state.published:
+            _deliver(Published(state, store), item)
+    except OSError as error:
+        cause = cause_of(error, "writing the results")
+    return Outcome(item.path, item.folder, cause, computed, state.job.id)
+
+
+def _deliver(published: Published, item: Input) -> None:
     """Copy a job's published files to its results folder, `index.json` last."""
-    publication = Publication.model_validate_json(files.read(published.artifact))
-    blobs, folder = publication.files, item.folder
-    claim(item, job)
-    if (folder / INDEX_FILE).exists():
-        for name in publication.absent:
-            (folder / name).unlink(missing_ok=True)
+    blobs = published.publication.files
+    claim(item, published.state.job.source.content, blobs)
     for name in sorted(blobs, key=lambda name: name == INDEX_FILE):
-        target = folder / name
+        target = item.folder / name
         if not (target.is_file() and describe(target).digest == blobs[name].digest):
-            with files.open(blobs[name]) as content:
+            with published.open(name) as content:
                 write_whole(target, content)

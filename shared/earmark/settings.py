@@ -1,5 +1,7 @@
 """Settings that several stages read. Each stage declares the rest of its own."""
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
 
 
@@ -32,3 +34,9 @@ class NameSettings(Settings):
 
     def name_of(self, speaker: str) -> str:
         return self.speaker_names.get(speaker, speaker)
+
+
+class ProfileSettings(Settings):
+    profile: Literal["archive", "call"] = Field(
+        "archive", description="`call` adds roles, call figures, and the issue, outcome and actions."
+    )

@@ -11,13 +11,15 @@ parameters are:
     files        `Files`, to read and add blobs
     source       `Source`, the user's files
     identity     `Identity`, the recording's id, name and revision
+    edits        `Edits`, people's corrections. A stage that takes them runs only if there are some
     shard        the task's number, in a sharded stage
-    everything   `dict[str, Made]`, what every other stage of the job made
+    everything   `dict[str, Made]`, what every other stage of the job made, in the graph's order
+    lost         `dict[str, str]`, why each stage that the job went on without failed
 
 Every process imports every stage's declaration, so heavy imports belong inside the function.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from types import NoneType
 from typing import Any, get_args, get_type_hints
@@ -26,7 +28,7 @@ from earmark.records.base import Artifact
 from earmark.records.index import Provenance
 from earmark.settings import Settings
 
-_CONTEXT = frozenset({"settings", "files", "source", "identity", "shard", "everything"})
+_CONTEXT = frozenset({"settings", "files", "source", "identity", "edits", "shard", "everything", "lost"})
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Made:
 
     artifacts: list[Artifact]
     provenance: Provenance
+    added: bool = False
+    """The stage comes from another package."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,9 @@ class Stage:
     sharded_by: str | None
     models: Callable[[Any], dict[str, str]] | None
     load: Callable[[Any], object] | None
+    when: Callable[[Any], bool] | None
+    revises: frozenset[str]
+    hides: bool
 
     @property
     def service(self) -> str:
@@ -66,6 +73,10 @@ def stage(
     sharded_by: str | None = None,
     models: Callable[[Any], dict[str, str]] | None = None,
     load: Callable[[Any], object] | None = None,
+    when: Callable[[Any], bool] | None = None,
+    revises: Collection[str] = (),
+    after: Collection[str] = (),
+    hides: bool = False,
 ) -> Callable[[Callable[..., Artifact]], Stage]:
     """Declare a stage.
 
@@ -77,6 +88,12 @@ def stage(
         models: From the settings to the fingerprints of the models that will do the work, by name.
             It fetches them if need be and does not load them. The answer is part of the recipe.
         load: From the settings, load the models into memory, so that a runner can do it early.
+        when: From the settings, whether the stage runs without being named. By default it does.
+        revises: Later stages that read these get this stage's `Artifact.revised` in their place. If
+            `when` allows, it runs whenever one of them does.
+        after: Wait for these stages, if they run. It orders stages that revise the same thing.
+        hides: All that was made before this stage is kept apart, and erased when the job ends. Of a stage
+            that it does not revise, later stages get the method and findings only.
     """
 
     def declare(run: Callable[..., Artifact]) -> Stage:
@@ -90,7 +107,7 @@ def stage(
             run=run,
             parameters=frozenset(types),
             needs=frozenset(inputs - optional),
-            uses=optional,
+            uses=optional | frozenset(after),
             settings=types.get("settings", Settings),
             gives=gives,
             audio_only=audio_only,
@@ -98,6 +115,9 @@ def stage(
             sharded_by=sharded_by,
             models=models,
             load=load,
+            when=when,
+            revises=frozenset(revises),
+            hides=hides,
         )
 
     return declare

@@ -5,10 +5,12 @@ that has independent pieces spreads them, which keeps the cores busy when it run
 """
 
 import functools
+import math
 import os
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -16,11 +18,14 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _PIECE_THREAD = "earmark-piece"
+_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 def cores() -> int:
-    """The processor cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The processor cores that this process may use, within its container's quota."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    quota, period = _QUOTA.read_text().split() if _QUOTA.exists() else ("max", "")
+    return allowed if quota == "max" else min(allowed, math.ceil(int(quota) / int(period)))
 
 
 @functools.cache

@@ -18,20 +18,20 @@ def make_job(only=(), **settings):
     return Job(
         recording=recording,
         source=Source(content=BLOB),
-        stages=select(only, is_text=False),
+        stages=select(only, {}, is_text=False),
         settings=settings,
     )
 
 
 def test_only_runs_what_a_stage_needs_and_what_follows_it():
-    assert set(select(["asr"], is_text=False)) >= {"ingest", "sounds", "asr", "transcript", "publish"}
-    assert not {"speakers", "embed", "summary"} & set(select(["asr"], is_text=False))
-    assert not {"asr", "transcript"} & set(select(["speakers"], is_text=False))
-    assert {"asr", "embed", "topics"} <= set(select(["keywords"], is_text=False))
+    assert set(select(["asr"], {}, is_text=False)) >= {"ingest", "sounds", "asr", "transcript", "publish"}
+    assert not {"speakers", "embed", "summary"} & set(select(["asr"], {}, is_text=False))
+    assert not {"asr", "transcript"} & set(select(["speakers"], {}, is_text=False))
+    assert {"asr", "embed", "topics"} <= set(select(["keywords"], {}, is_text=False))
 
 
 def test_a_transcript_skips_the_audio_stages():
-    assert select([], is_text=True) == [
+    assert select([], {}, is_text=True) == [
         "ingest",
         "transcript",
         "embed",
@@ -58,15 +58,6 @@ def test_in_any_order_each_task_runs_once_after_its_inputs(only, shards, random)
         count = shards if task.stage == "windows" else 1
         done[task.name] = Result(artifact=BLOB, models={}, shard_count=count, provisional=False)
     assert len(done) == len(job.stages) + (shards - 1) * ("asr" in job.stages)
-
-
-def test_the_same_request_keeps_its_revision_and_another_takes_the_next():
-    first = make_job().after(None)
-    second = make_job(language="es").after(first)
-    revisions = [
-        job.recording.revision for job in (first, make_job().after(first), second, make_job().after(second))
-    ]
-    assert revisions == [1, 1, 2, 3]
 
 
 def test_the_call_wins_over_the_environment(monkeypatch):

@@ -8,6 +8,7 @@ import pytest
 
 import earmark
 from builders import NEWS, NEWS_TEXT, TINY, news_lines
+from earmark.runners.local.library import Library
 
 
 def test_a_second_run_computes_nothing_and_a_setting_redoes_only_what_depends_on_it(tmp_path):
@@ -22,22 +23,27 @@ def test_a_second_run_computes_nothing_and_a_setting_redoes_only_what_depends_on
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_stopped_run_resumes(local, tmp_path, number, status):
     home = tmp_path / "home"
+
+    def recipes():
+        with Library(home) as library:
+            return library.desk.ledger.count("recipe")
+
     command = dataclasses.replace(local, variables={"EARMARK_HOME": str(home)})
     line = command.line(NEWS, "--out", tmp_path / "out", "--only", "asr")
     with subprocess.Popen(line, env=command.environment, stderr=subprocess.PIPE, text=True) as process:
-        while len(list(home.glob("recordings/*/recipes/[!.]*"))) < 3:
+        while recipes() < 3:
             assert process.poll() is None
             time.sleep(0.02)
         process.send_signal(number)
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == status
-    kept = len(list(home.glob("recordings/*/recipes/[!.]*")))
+    kept = recipes()
 
     (outcome,) = earmark.index(
         NEWS, out=tmp_path / "out", only=["asr"], home=home, settings={"asr_model": TINY}
     )
 
-    assert 0 < outcome.computed == len(list(home.glob("recordings/*/recipes/[!.]*"))) - kept
+    assert 0 < outcome.computed == recipes() - kept
     assert "rings of Saturn" in " ".join(segment.text for segment in outcome.index.segments)
 
 

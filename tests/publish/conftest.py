@@ -3,6 +3,7 @@ import pytest
 
 from builders import make_media, make_transcript
 from earmark.audio import SAMPLE_RATE
+from earmark.graph import stages
 from earmark.records.base import Finding
 from earmark.records.index import Identity, Provenance
 from earmark.records.keywords import Cluster, Entity, Keyword, Keywords
@@ -21,12 +22,16 @@ def published(files, tmp_path):
 
     def run(artifacts, name="harbour talk.mp4", **settings):
         provenance = Provenance(version=1, method="test", models={}, settings={})
-        everything = {stage: Made([artifact], provenance) for stage, artifact in artifacts.items()}
+        everything = {
+            stage: Made([artifact], provenance, stage not in stages())
+            for stage, artifact in artifacts.items()
+        }
         publication = publish.run(
             identity=Identity(id="r1", name=name, revision=1),
             ingest=artifacts["ingest"],
             playback=artifacts.get("playback"),
             everything=everything,
+            lost={},
             settings=PublishSettings(**settings),
             files=files,
         )

@@ -9,10 +9,10 @@ from builders import make_transcript, make_words
 from earmark.records.index import Index, Recording
 from earmark.records.sounds import Sound
 from earmark.records.transcript import Segment, Word, spell
+from earmark.scripts import width
 from earmark.timeline import in_order
 from earmark_publish.captions import make_captions
 from earmark_publish.captions.timing import LEAD_MS, too_fast
-from earmark_publish.scripts import width
 from earmark_publish.settings import CaptionSettings
 
 DEFAULTS = CaptionSettings()

@@ -45,13 +45,6 @@ def test_the_index_holds_what_each_stage_made(published, interview):
     assert index.provenance.keys() == interview.keys()
 
 
-def test_results_do_not_depend_on_the_order_in_which_stages_ended(published, interview):
-    def contents(artifacts):
-        return {path.name: path.read_bytes() for path in published(artifacts).iterdir()}
-
-    assert contents(interview) == contents(dict(reversed(interview.items())))
-
-
 def test_topics_stand_in_when_no_summary_was_made(published, interview):
     part = Topic(start_ms=0, end_ms=5, first=0, stop=1)
     topics = [part.model_copy(update={"label": "Ferries"}), part.model_copy(update={"subtopics": [part]})]

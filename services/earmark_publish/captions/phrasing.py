@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from earmark.records.transcript import Segment, Word
-from earmark_publish.scripts import is_mark, one_line, width
+from earmark.scripts import is_mark, one_line, width
 from earmark_publish.settings import CaptionSettings
 
 SENTENCE, CLAUSE, BEFORE_CONJUNCTION, BEFORE_PHRASE = 0.0, 2.0, 3.5, 6.5

@@ -1,10 +1,10 @@
 """When each cue is shown, and where that is too briefly to read."""
 
 from earmark.records.base import Finding
+from earmark.scripts import is_mark, width
 from earmark.timeline import Record, Span, Timeline, clock, in_order
 from earmark_publish.captions.cutting import Lines
 from earmark_publish.captions.phrasing import DASH
-from earmark_publish.scripts import is_mark, width
 from earmark_publish.settings import CaptionSettings
 
 LEAD_MS = 300  # how early a cue may appear, to reach the shortest time

@@ -1,5 +1,7 @@
 """What every artifact has."""
 
+from pydantic import Field
+
 from earmark.timeline import Record
 
 
@@ -24,6 +26,14 @@ class Finding(Record):
     end_ms: int | None = None
 
 
+class Export(Record):
+    """A file that a stage adds to the results folder."""
+
+    name: str
+    purpose: str
+    blob: Blob
+
+
 class Artifact(Record):
     """The result of one task."""
 
@@ -31,6 +41,13 @@ class Artifact(Record):
     findings: list[Finding] = []
     provisional: bool = False
     """A passing fault forced a lesser method, so the next run computes this task again."""
+    exports: list[Export] = []
+    revised: dict[str, "Artifact"] = Field({}, exclude=True)
+    """By stage, what later stages read in place of that stage's artifact. See `stage(revises=...)`."""
+
+    def index_parts(self) -> dict[str, object]:
+        """The fields of `index.json` that this artifact gives. Those of a later stage win."""
+        return {}
 
     @property
     def shard_count(self) -> int:

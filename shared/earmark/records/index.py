@@ -1,21 +1,34 @@
 """`index.json`: everything known about one recording."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import JsonValue
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from earmark.files import DIGEST_LENGTH, digest
 from earmark.records.base import Artifact, Blob, Finding
+from earmark.records.call import Call
 from earmark.records.keywords import Cluster, Entity, Keyword
+from earmark.records.phonetics import Phone, Phonetics
 from earmark.records.sounds import Sound
 from earmark.records.speakers import Turn
 from earmark.records.summary import Chapter, Summary
 from earmark.records.transcript import Segment
-from earmark.timeline import Record, Span
+from earmark.timeline import Record
 
 INDEX_FILE = "index.json"
 REPORT_FILE = "report.html"
 PEAK_MS = 50
+
+Metadata = dict[str, bool | int | float | str]
+
+
+def key_of(recording_id: str) -> str:
+    """A recording's name in stores, subjects and addresses. A key is its own key."""
+    return (
+        recording_id if re.fullmatch(f"[0-9a-f]{{{DIGEST_LENGTH}}}", recording_id) else digest(recording_id)
+    )
 
 
 class Identity(Record):
@@ -23,7 +36,13 @@ class Identity(Record):
     """The caller's id, or else the hash of the file's content."""
     name: str
     revision: int
-    """Counts the different jobs that have published this recording."""
+    """Rises with each job on this recording, and with its deletion."""
+    metadata: Metadata = {}
+    """The caller's own."""
+
+    @property
+    def key(self) -> str:
+        return key_of(self.id)
 
 
 class Recording(Identity):
@@ -41,10 +60,6 @@ class Provenance(Record):
     settings: dict[str, JsonValue]
 
 
-class Phone(Span):
-    symbol: str
-
-
 class Index(Record):
     """A part whose stage did not run is empty or null."""
 
@@ -59,7 +74,8 @@ class Index(Record):
     keyword_clusters: list[Cluster] = []
     entities: list[Entity] = []
     summary: Summary | None = None
-    call: None = None
+    call: Call | None = None
+    phonetics: Phonetics | None = None
     findings: list[Finding] = []
     provenance: dict[str, Provenance] = {}
     extensions: dict[str, list[dict[str, JsonValue]]] = {}
@@ -90,5 +106,5 @@ class Playback(Artifact):
 class Publication(Artifact):
     files: dict[str, Blob]
     """What goes into the recording's results folder, by file name."""
-    absent: list[str] = []
-    """Files that an earlier revision may have written there, and that this one has nothing for."""
+    purposes: dict[str, str]
+    """What each of the files to download is."""

@@ -43,3 +43,6 @@ class Keywords(Artifact):
     """The best phrases of each top-level topic."""
     by_subtopic: list[list[list[str]]] = []
     """The same for each subtopic of each topic."""
+
+    def index_parts(self) -> dict[str, object]:
+        return {"keywords": self.keywords, "keyword_clusters": self.clusters, "entities": self.entities}

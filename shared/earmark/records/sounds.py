@@ -31,3 +31,6 @@ class Sounds(Artifact):
     """In order and with no gaps, from 0 to the recording's end."""
     speech: list[list[Span]]
     """Where a voice is heard on each of `Media.spoken`, singing included, without pauses over 0.2 s."""
+
+    def index_parts(self) -> dict[str, object]:
+        return {"sounds": self.sounds}

@@ -33,3 +33,6 @@ class Digest(Artifact):
     """One per topic."""
     summary: Summary | None
     """Null when nothing is said."""
+
+    def index_parts(self) -> dict[str, object]:
+        return {"chapters": self.chapters, "summary": self.summary}

@@ -34,3 +34,6 @@ class Transcript(Artifact):
     """The language spoken for longest. Null when nothing is said."""
     segments: list[Segment]
     """In order of their starts."""
+
+    def index_parts(self) -> dict[str, object]:
+        return {"segments": self.segments}

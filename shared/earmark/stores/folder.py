@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -42,3 +42,13 @@ class FolderStore:
 
     def has(self, key: str) -> bool:
         return (self.root / key).is_file()
+
+    def remove(self, key: str) -> None:
+        (self.root / key).unlink(missing_ok=True)
+
+    def erase(self, prefix: str, keep: str | None = None) -> None:
+        for folder, _, names in os.walk(self.root / prefix, topdown=False):
+            for key in {Path(folder, name).relative_to(self.root).as_posix() for name in names} - {keep}:
+                self.remove(key)
+            with suppress(OSError):  # It holds the kept file, or a task has just written there.
+                Path(folder).rmdir()

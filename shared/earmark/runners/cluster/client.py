@@ -1,91 +1,94 @@
-"""Submitting recordings to a cluster, and fetching their results."""
+"""Submitting a batch to a cluster, and fetching its results."""
 
-import asyncio
+import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from pydantic import JsonValue
-
-from earmark.errors import InputError
-from earmark.files import Files
-from earmark.inputs import Input, make_job
-from earmark.job import FINAL_TASK, Job, ready, share_done
-from earmark.results import Outcome, deliver
+from earmark.desk.states import JobState
+from earmark.desk.verbs import Desk
+from earmark.errors import InputError, NotFoundError, OutageError
+from earmark.inputs import Input, is_candidate
+from earmark.orders import Order
+from earmark.results import Outcome, outcome_of
 from earmark.runners import Watcher
-from earmark.runners.cluster.queues import Queues, connected
-from earmark.runners.cluster.settings import ClusterSettings, Lane
-from earmark.stores import Store
+from earmark.stores.bucket import BucketStore
 
-_POLL_S = 0.2
+_POLL_S = 0.05
+_AT_ONCE = 8
+_FOLLOWED = 64
+_PATIENCE_S = 60
 
 
-async def submit(
-    inputs: Sequence[Input],
-    only: Sequence[str],
-    values: dict[str, JsonValue],
-    settings: ClusterSettings,
-    *,
-    lane: Lane,
-    wait: bool,
-    watcher: Watcher,
+def find_objects(store: BucketStore, url: str, out: Path) -> Iterator[Input]:
+    """The recordings under `s3://BUCKET/PREFIX`, whose tree is mirrored in `out`."""
+    root = f"{url}/" if url.count("/") == 2 else url[: url.rindex("/") + 1]
+    for address, blob in store.listing(url):
+        # A key is any text, so its parts are kept from leading out of `out`.
+        parts = [part for part in address.removeprefix(root).split("/") if part]
+        place = Path(*(part if part.strip(".") else part.replace(".", "_") for part in parts))
+        if is_candidate(place) and not address.endswith("/"):
+            yield Input(Path(address.removeprefix("s3://")), out / place, place=place, stored=(address, blob))
+
+
+def submit(
+    desk: Desk, inputs: Sequence[Input], order: Order, *, wait: bool, watcher: Watcher
 ) -> list[Outcome]:
     """Queue a job for each input. With `wait`, also write each one's results when it ends."""
-    store = settings.store()
+    order.check_ids(inputs)
+    watcher.started(list(inputs))
     outcomes: dict[Input, Outcome] = {}
+    pending: deque[tuple[Input, str]] = deque()
 
-    def end(item: Input, error: str | None = None) -> None:
-        outcomes[item] = Outcome(item.path, item.folder, error)
-        watcher.ended(outcomes[item])
+    def conclude(item: Input, outcome: Outcome) -> None:
+        outcomes[item] = outcome
+        watcher.ended(outcome)
 
-    async with connected(settings) as queues:
-        await asyncio.to_thread(store.prepare)
-        pending: deque[tuple[Input, Job]] = deque()
-        for item in inputs:
-            try:
-                job = await asyncio.to_thread(_upload, item, only, values, store)
-            except InputError as error:
-                end(item, str(error))
-                continue
-            state = await queues.ledger.enter(job, lane)
-            if not state.ended:
-                await queues.queue_job(state)
-            if wait:
-                pending.append((item, state.job))
+    pool = ThreadPoolExecutor(_AT_ONCE)
+    try:
+        for item, answer in zip(inputs, pool.map(lambda it: _queue(desk, it, order), inputs), strict=True):
+            if wait and answer.job:
+                pending.append((item, answer.job))
             else:
-                end(item)
-        while pending:
-            # Jobs start in order, so only the first few can have moved.
-            for item, job in list(islice(pending, 2 * settings.active_jobs)):
-                ended, cause = await _follow(queues, store, item, job, watcher)
-                if ended:
-                    pending.remove((item, job))
-                    end(item, cause)
-            await asyncio.sleep(_POLL_S if pending else 0)
+                conclude(item, answer)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    while pending:
+        # Jobs start in order, so only the first few can have moved.
+        followed = list(islice(pending, _FOLLOWED))
+        time.sleep(_POLL_S * len(followed) ** 0.7)
+        for item, job_id in followed:
+            with suppress(OutageError):
+                if outcome := _follow(desk, item, job_id, watcher):
+                    pending.remove((item, job_id))
+                    conclude(item, outcome)
     return [outcomes[item] for item in inputs]
 
 
-def _files(store: Store, job: Job) -> Files:
-    return Files(store, job.recording.id, scratch=Path())  # A client adds only the user's own files.
+def _queue(desk: Desk, item: Input, order: Order) -> Outcome:
+    """A server that restarts in the middle of a large batch is waited for."""
+    deadline = time.monotonic() + _PATIENCE_S
+    while True:
+        try:
+            return Outcome(item.path, item.folder, job=desk.submit(item, order).job.id)
+        except InputError as error:
+            return Outcome(item.path, item.folder, str(error))
+        except OutageError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(1)
 
 
-def _upload(item: Input, only: Sequence[str], values: dict[str, JsonValue], store: Store) -> Job:
-    job, paths = make_job(item, only, values)
-    for blob in filter(None, (job.source.content, job.source.script)):
-        _files(store, job).put(blob, paths[blob.name])
-    return job
-
-
-async def _follow(
-    queues: Queues, store: Store, item: Input, job: Job, watcher: Watcher
-) -> tuple[bool, str | None]:
-    """Whether the job has ended, and why it failed if it did."""
-    state = await queues.ledger.state(job.id)
-    if not state:
-        return True, "the cluster no longer knows this job"
-    if FINAL_TASK.name in state.done:
-        await asyncio.to_thread(deliver, state.done[FINAL_TASK.name], _files(store, job), item, job)
-    elif not state.ended:
-        watcher.advanced(item, share_done(job, state.done), ready(job, state.done)[0].stage)
-    return state.ended, state.error
+def _follow(desk: Desk, item: Input, job_id: str, watcher: Watcher) -> Outcome | None:
+    try:
+        state: JobState = desk.state(job_id)
+    except NotFoundError as error:
+        return Outcome(item.path, item.folder, str(error))
+    if state.ended_at:
+        return outcome_of(state, desk.store, item)
+    if due := state.due:
+        watcher.advanced(item, state.progress, due[0].stage)
+    return None

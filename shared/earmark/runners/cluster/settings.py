@@ -1,45 +1,54 @@
 """Where the cluster's servers are, and how patient its workers are."""
 
 import os
-from pathlib import Path
-from typing import Literal
+import ssl
 
-import platformdirs
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, FilePath, SecretStr
 
-from earmark.config import Environment, wrong_setting
+from earmark.config import Environment, read_environment
+from earmark.desk.opening import local_cluster_folder
 from earmark.stores.bucket import BucketStore
-
-Lane = Literal["urgent", "batch"]
 
 
 class ClusterSettings(Environment):
     nats_url: SecretStr = Field(
-        SecretStr("nats://127.0.0.1:4222"), description="With its credentials, if any."
+        SecretStr("nats://127.0.0.1:4222"),
+        description="With its credentials, if any. `tls://` requires TLS. Commas part several servers.",
     )
     s3_url: str = Field("http://127.0.0.1:9000", pattern=r"^https?://[^/]+/?$")
     s3_access_key: str = ""
     s3_secret_key: SecretStr = SecretStr("")
     s3_bucket: str = "earmark"
+    ca_file: FilePath | None = Field(None, description="The authority of both servers' certificates.")
     active_jobs: int = Field(16, ge=1, description="The most jobs in progress in each lane.")
     ack_wait_s: float = Field(30, gt=0, description="A silent worker's task goes to another after this long.")
     attempts: int = Field(3, ge=1, description="How often a task may fail before its job does.")
+    task_timeout_s: float = Field(
+        900, gt=0, description="A task is ended after this long, and as long again per hour of its audio."
+    )
+    grace_s: float = Field(20, ge=0, description="How long a stopping worker lets its task run on.")
+    health_address: str | None = Field(
+        None, pattern=r"^[^:]+:\d+$", description="HOST:PORT of a worker's /healthz, /readyz and /metrics."
+    )
+
+    @property
+    def nats_servers(self) -> list[str]:
+        return self.nats_url.get_secret_value().split(",")
+
+    @property
+    def nats_tls(self) -> ssl.SSLContext | None:
+        return self._tls() if self.nats_servers[0].startswith("tls:") else None
 
     def store(self) -> BucketStore:
-        return BucketStore(
-            self.s3_url, self.s3_access_key, self.s3_secret_key.get_secret_value(), self.s3_bucket
-        )
+        tls = self._tls() if self.s3_url.startswith("https:") else None
+        secret = self.s3_secret_key.get_secret_value()
+        return BucketStore(self.s3_url, self.s3_access_key, secret, self.s3_bucket, tls)
 
-
-def local_cluster_folder() -> Path:
-    """Where `make up` keeps its servers' data and credentials."""
-    return Path(os.environ.get("EARMARK_CLUSTER") or platformdirs.user_state_path("earmark") / "cluster")
+    def _tls(self) -> ssl.SSLContext:
+        return ssl.create_default_context(cafile=self.ca_file)
 
 
 def cluster_settings() -> ClusterSettings:
     """From the environment, or else those of the cluster that `make up` started."""
     local = None if os.environ.get("EARMARK_NATS_URL") else local_cluster_folder() / "env"
-    try:
-        return ClusterSettings(_env_file=local)
-    except ValidationError as error:
-        raise wrong_setting(error) from error
+    return read_environment(ClusterSettings, _env_file=local)

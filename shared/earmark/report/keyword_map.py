@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from earmark.records.keywords import Keyword
-from earmark_publish.scripts import width
+from earmark.scripts import width
 
 WIDTH, HEIGHT, MARGIN = 400, 280, 22
 LETTER, LINE, GAP = 6.6, 14, 7  # a label's width per character, its height and its distance from the dot

@@ -8,11 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from earmark.records.index import PEAK_MS, Index
 from earmark.records.sounds import Sound
+from earmark.report.keyword_map import HEIGHT, WIDTH, place
+from earmark.report.reading import Voice, passages, voices
+from earmark.scripts import direction
 from earmark.threads import once
 from earmark.timeline import Span, clock
-from earmark_publish.report.keyword_map import HEIGHT, WIDTH, place
-from earmark_publish.report.reading import Voice, passages, voices
-from earmark_publish.scripts import direction
 
 DOUBTFUL_BELOW = 0.5  # a word's confidence
 RIGHT_TO_LEFT_ISOLATE = "\u2067"  # a canvas has no `dir` attribute

@@ -1,0 +1,1 @@
+"""Roles, figures, issue and outcome of a call."""

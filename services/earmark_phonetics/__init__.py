@@ -1,0 +1,1 @@
+"""Phones, prosody and recurring terms."""

@@ -1,0 +1,1 @@
+"""Removing personal details from text and audio."""

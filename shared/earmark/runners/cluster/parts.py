@@ -1,0 +1,165 @@
+"""A desk's ledger, queue and event log on JetStream. Queued messages carry names only.
+
+    jobs.LANE.JOB               unacknowledged while the job is active, so the consumer's limit on such
+                                messages bounds the active jobs, and each redelivery sweeps one job
+    tasks.STAGE.LANE.JOB.SHARD  a task that is ready
+    events.KEY.REVISION.KIND    a CloudEvent
+
+A subject of the two work queues holds one message at most, so nothing is queued twice.
+"""
+
+import asyncio
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+from nats.js.errors import KeyNotFoundError, KeyWrongLastSequenceError, NotFoundError
+
+from earmark.desk.parts import Ledger
+from earmark.desk.states import JobState
+from earmark.events import Event, Kind
+from earmark.job import Task
+from earmark.orders import Lane
+from earmark.runners.cluster.link import Link
+from earmark.runners.cluster.streams import BUCKET, EVENTS, JOBS, LEDGER, TASKS, Stream
+from earmark.timeline import Record
+
+_SCANNED = 5000
+_IN_FLIGHT = 200
+
+
+class JobMessage(Record):
+    job: str
+
+
+class TaskMessage(Record):
+    job: str
+    task: Task
+
+
+class BucketLedger(Ledger):
+    """Keys are removed by purging, which leaves no marker behind."""
+
+    def __init__(self, link: Link) -> None:
+        self._link, self._stream = link, Stream(link, LEDGER)
+        self._bucket = link.call(partial(link.jetstream.key_value, BUCKET))
+
+    def get(self, key: str) -> tuple[bytes, int] | None:
+        async def get() -> tuple[bytes, int] | None:
+            with suppress(KeyNotFoundError):
+                entry = await self._bucket.get(key)
+                return entry.value or b"", entry.revision or 0
+            return None
+
+        return self._link.call(get)
+
+    def swap(self, key: str, value: bytes, version: int | None) -> bool:
+        async def swap() -> bool:
+            with suppress(KeyWrongLastSequenceError):
+                return bool(await self._bucket.update(key, value, last=version or 0))
+            return False
+
+        return self._link.call(swap)
+
+    def remove(self, key: str) -> None:
+        self._stream.purge(f"$KV.{BUCKET}.{key}")
+
+    def scan(self, prefix: str) -> Iterator[bytes]:
+        after = 0
+        while True:
+            page = self._stream.read(f"$KV.{BUCKET}.{prefix}.>", after, _SCANNED)
+            yield from (value for _, value in page)
+            if len(page) < _SCANNED:
+                return
+            after = page[-1][0]
+
+    def count(self, prefix: str) -> int:
+        return self._stream.count(f"$KV.{BUCKET}.{prefix}.>")
+
+    def erase(self, prefix: str) -> None:
+        self.remove(f"{prefix}.>")
+
+
+class StreamQueue:
+    def __init__(self, link: Link) -> None:
+        self._link, self._jobs, self._tasks = link, Stream(link, JOBS), Stream(link, TASKS)
+
+    def add(self, state: JobState) -> None:
+        self._jobs.queue(_subject(state), JobMessage(job=state.job.id).model_dump_json().encode())
+
+    def add_tasks(self, state: JobState, tasks: Iterable[Task]) -> None:
+        for task in tasks:
+            message = TaskMessage(job=state.job.id, task=task).model_dump_json().encode()
+            self._tasks.queue(f"tasks.{task.stage}.{state.lane}.{state.job.id}.{task.shard}", message)
+
+    def remove(self, state: JobState) -> None:
+        """If the acknowledgement is lost, the job's next delivery makes up for it."""
+        if state.ticket:
+            self._link.call(partial(self._link.client.publish, state.ticket, b"+ACK"))
+        else:
+            self._jobs.purge(_subject(state))
+
+    def length(self, lane: Lane) -> int:
+        if consumer := self._jobs.consumer(f"jobs-{lane}"):
+            return (consumer.num_pending or 0) + (consumer.num_ack_pending or 0)
+        return len(self._jobs.subjects(f"jobs.{lane}.>"))  # No worker has ever run.
+
+    def waiting_tasks(self, stage: str, lane: Lane) -> int:
+        """Those that no worker has taken."""
+        consumer = self._tasks.consumer(f"tasks-{stage}-{lane}")
+        return (
+            (consumer.num_pending or 0) if consumer else len(self._tasks.subjects(f"tasks.{stage}.{lane}.>"))
+        )
+
+    def page(self, after: int, limit: int, lane: Lane | None = None) -> list[tuple[int, str]]:
+        async def page() -> list[tuple[int, str]]:
+            found: list[tuple[int, str]] = []
+            with suppress(NotFoundError):
+                while len(found) < limit:
+                    start = (found[-1][0] if found else after) + 1
+                    message = await self._link.jetstream.get_msg(
+                        JOBS, start, f"jobs.{lane or '*'}.*", next=True
+                    )
+                    found.append(
+                        (message.seq or start, JobMessage.model_validate_json(message.data or b"").job)
+                    )
+            return found
+
+        return self._link.call(page)
+
+
+def _subject(state: JobState) -> str:
+    return f"jobs.{state.lane}.{state.job.id}"
+
+
+class StreamEvents:
+    def __init__(self, link: Link) -> None:
+        self._link, self._stream = link, Stream(link, EVENTS)
+
+    def append(self, key: str, revision: int, events: Sequence[Event]) -> None:
+        async def publish(batch: Sequence[Event]) -> None:
+            sent = (
+                self._link.jetstream.publish(
+                    f"events.{key}.{revision}.{event.kind}",
+                    event.json,
+                    stream=EVENTS,
+                    headers={"Nats-Msg-Id": event.id, "content-type": "application/cloudevents+json"},
+                )
+                for event in batch
+            )
+            for answer in await asyncio.gather(*sent, return_exceptions=True):
+                if isinstance(answer, BaseException):
+                    raise answer
+
+        # The last is the completion marker, which must not get ahead of an event that failed.
+        rest = events[:-1]
+        for batch in (*(rest[n : n + _IN_FLIGHT] for n in range(0, len(rest), _IN_FLIGHT)), events[-1:]):
+            self._link.call(partial(publish, batch))
+
+    def retract(self, key: str, before: int) -> None:
+        for revision in {int(subject.split(".")[2]) for subject in self._stream.subjects(f"events.{key}.>")}:
+            if revision < before:
+                self._stream.purge(f"events.{key}.{revision}.*")
+
+    def read(self, after: int, limit: int, kind: Kind | None = None) -> list[tuple[int, bytes]]:
+        return self._stream.read(f"events.*.*.{kind}" if kind else "events.>", after, limit)
