@@ -1,13 +1,10 @@
 """Cues such as [music], for what a viewer who cannot hear would miss."""
 
 from earmark.records.index import Index
-from earmark.records.sounds import Sound, SoundLabel
+from earmark.records.sounds import SoundLabel, notable
 from earmark.timeline import Timeline
 from earmark_publish.captions.timing import Caption, Line
 from earmark_publish.settings import CaptionSettings
-
-SHORTEST_MS = 1000
-RESUMES_MS = 3000  # a sound that comes back within this time is the same event
 
 _NAMES: dict[SoundLabel, dict[str | None, str]] = {
     "music": {"en": "music", "es": "música", "fi": "musiikkia", "hi": "संगीत"},
@@ -17,19 +14,6 @@ _NAMES: dict[SoundLabel, dict[str | None, str]] = {
     "whistling": {"en": "whistling", "es": "silbidos", "fi": "vihellystä", "hi": "सीटी"},
     "tone": {"en": "tone", "es": "tono", "fi": "äänimerkki", "hi": "बीप"},
 }
-
-
-def notable(sounds: list[Sound]) -> list[Sound]:
-    """The events among the sounds: not speech, silence or noise."""
-    events: list[Sound] = []
-    for sound in sounds:
-        if sound.label not in _NAMES:
-            continue
-        if events and events[-1].label == sound.label and sound.start_ms - events[-1].end_ms <= RESUMES_MS:
-            events[-1] = sound.at(events[-1].start_ms, sound.end_ms)
-        else:
-            events.append(sound)
-    return [event for event in events if event.duration_ms >= SHORTEST_MS]
 
 
 def sound_captions(index: Index, spoken: list[Caption], limits: CaptionSettings) -> list[Caption]:

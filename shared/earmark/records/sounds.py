@@ -18,6 +18,9 @@ SoundLabel = Literal[
     "tone",
 ]
 SOUND_LABELS: tuple[SoundLabel, ...] = get_args(SoundLabel)
+_BACKGROUND = ("speech", "silence", "constant_noise", "variable_noise")
+_SHORTEST_MS = 1000
+_RESUMES_MS = 3000  # a sound that comes back within this time is the same event
 
 
 class Sound(Span):
@@ -34,3 +37,16 @@ class Sounds(Artifact):
 
     def index_parts(self) -> dict[str, object]:
         return {"sounds": self.sounds}
+
+
+def notable(sounds: list[Sound]) -> list[Sound]:
+    """The events among the sounds: not speech, silence or noise."""
+    events: list[Sound] = []
+    for sound in sounds:
+        if sound.label in _BACKGROUND:
+            continue
+        if events and events[-1].label == sound.label and sound.start_ms - events[-1].end_ms <= _RESUMES_MS:
+            events[-1] = sound.at(events[-1].start_ms, sound.end_ms)
+        else:
+            events.append(sound)
+    return [event for event in events if event.duration_ms >= _SHORTEST_MS]

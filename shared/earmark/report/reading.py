@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from earmark.records.index import Index
-from earmark.records.sounds import Sound
+from earmark.records.sounds import Sound, notable
 from earmark.records.speakers import Turn
 from earmark.records.summary import Chapter
 from earmark.records.transcript import Segment
 from earmark.timeline import Span, Timeline
-from earmark_publish.captions.sounds import notable
 
 PARAGRAPH_CHARACTERS = 400
 PARAGRAPH_PAUSE_MS = 2500
