@@ -1,10 +1,24 @@
-"""The results of a recording: `index.json`, a playable copy, captions, exports and a report."""
+"""The results of a recording: edits, `index.json`, a playable copy, captions, exports and a report."""
 
 from earmark.files import Files
+from earmark.records.base import Artifact
+from earmark.records.edits import Edits
 from earmark.records.index import Identity, Playback, Publication
 from earmark.records.media import Media
+from earmark.records.speakers import Speakers
+from earmark.records.transcript import Transcript
+from earmark.settings import NameSettings
 from earmark.stage import Made, stage
 from earmark_publish.settings import PublishSettings
+
+
+@stage(version=1, revises=("transcript", "speakers"), after=("roles",))
+def edit(
+    ingest: Media, transcript: Transcript, speakers: Speakers | None, edits: Edits, settings: NameSettings
+) -> Artifact:
+    from earmark_publish.editing import apply
+
+    return apply(edits, ingest, transcript, speakers, settings)
 
 
 @stage(version=3, audio_only=True)
@@ -14,7 +28,7 @@ def playback(ingest: Media, files: Files) -> Playback:
     return encode(ingest, files)
 
 
-@stage(version=6)
+@stage(version=7)
 def publish(
     identity: Identity,
     ingest: Media,

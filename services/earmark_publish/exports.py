@@ -3,16 +3,23 @@
 import html
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import groupby, pairwise
 from pathlib import PurePath
 
 from pysubs2 import SSAEvent, SSAFile
 
+from earmark.records.index import Index
+from earmark.records.sounds import Sound
 from earmark.records.speakers import Turn
 from earmark.records.summary import Chapter
+from earmark.records.transcript import spell
+from earmark.report import sound_name
+from earmark.report.reading import passages
 from earmark.scripts import direction, one_line
-from earmark.timeline import Span
+from earmark.tables import Cell, csv_lines
+from earmark.timeline import Span, clock
 from earmark_publish.captions.timing import Caption, Line
 
 WORD_JOINER = "\u2060"
@@ -74,6 +81,35 @@ def audacity_labels(labels: Iterable[tuple[Span, str]]) -> str:
     return "".join(
         f"{span.start_ms / 1000:.6f}\t{span.end_ms / 1000:.6f}\t{one_line(text)}\n" for span, text in labels
     )
+
+
+def transcript_text(index: Index) -> str:
+    """For reading: paragraphs with their times and speakers, under the chapters' titles."""
+    blocks = []
+    for passage in passages(index):
+        opening = passage.opening
+        if isinstance(opening, Chapter):
+            title = one_line(opening.title)
+            blocks.append(f"{title}\n{('=' if passage.kind == 'chapter' else '-') * len(title)}")
+        elif isinstance(opening, Sound):
+            blocks.append(f"[{clock(opening.start_ms)}] ({sound_name(opening)})")
+        else:
+            who = f"{opening.speaker}: " if opening.speaker else ""
+            said = spell([word for segment in passage.segments for word in segment.words])
+            blocks.append(one_line(f"[{clock(opening.start_ms)}] {who}{said}"))
+    return "\n\n".join(blocks) + "\n"
+
+
+def transcript_csv(index: Index) -> str:
+    starts = [chapter.start_ms for chapter in index.chapters[1:]]
+    titles = [chapter.title for chapter in index.chapters] or [""]
+    header = ("segment", "start_ms", "end_ms", "speaker", "channel", "language", "chapter", "text")
+    rows: Iterable[list[Cell]] = (
+        [it.id, it.start_ms, it.end_ms, it.speaker, it.channel, it.language, title, it.text]
+        for it in index.segments
+        for title in [titles[bisect_right(starts, it.start_ms)]]
+    )
+    return "".join(csv_lines(header, rows))
 
 
 def _subtitles(format_name: str, cues: Iterable[tuple[Span, str]]) -> str:

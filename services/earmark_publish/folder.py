@@ -46,6 +46,11 @@ def write_results(
 def _exports(index: Index) -> list[tuple[str, str, str]]:
     """The name, purpose and text of each export that the index has something for."""
     outputs = []
+    if index.segments:
+        outputs += [
+            ("transcript.txt", "Transcript, plain text", exports.transcript_text(index)),
+            ("transcript.csv", "Transcript, a row a sentence", exports.transcript_csv(index)),
+        ]
     if index.chapters:
         chapters = exports.end_to_end(index.chapters, index.recording.duration_ms)
         outputs += [

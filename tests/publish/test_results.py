@@ -1,3 +1,4 @@
+import csv
 import json
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from earmark.records.base import Artifact, Finding
 from earmark.records.index import PEAK_MS, Index, json_schema
 from earmark.records.media import Media
 from earmark.records.topics import Topic, Topics
+from earmark.tables import csv_lines
 from earmark_publish import playback
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs" / "index.schema.json").read_text())
@@ -124,3 +126,30 @@ def test_the_same_audio_gives_the_same_copy(files):
 
 def test_the_briefest_recording_still_plays(files):
     assert len(decoded(files, playback.run(make_media(files, np.full(16, 0.1)), files).audio))
+
+
+def test_the_transcript_as_text_and_as_a_table(published, interview):
+    folder = published(interview)
+    blocks = (folder / "transcript.txt").read_text("utf-8").split("\n\n")
+    assert blocks[0] == "The harbour\n==========="
+    assert blocks[4] == "[0:08] S1: What became of the lighthouse at Utö?"
+    assert blocks[-1] == "[0:14] (music)\n"
+    with (folder / "transcript.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["chapter"] for row in rows] == ["The harbour"] * 2 + ["The lighthouse"] * 2
+    assert (rows[3]["start_ms"], rows[3]["speaker"], rows[3]["text"]) == (
+        "11100",
+        "S2",
+        "It is a museum now, with a café.",
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["=1+1", "+1", "-A1", "@SUM(A1)", "\t=1", " =1", "＝1", "a;=1", 'a;"=1', "a\n=1"]
+)
+def test_no_cell_is_run_as_a_formula_whichever_mark_parts_the_cells(text):
+    table = "".join(csv_lines(["text", "number"], [[text, -1]]))
+    for mark in ",;\t":
+        cells = [cell for row in csv.reader(table.splitlines(), delimiter=mark) for cell in row]
+        assert not any(cell.strip().startswith(tuple("=+-@＝")) for cell in cells if cell != "-1")
+    assert table.endswith(",-1\r\n")
