@@ -3,10 +3,11 @@
 import functools
 import math
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib.resources import files
 from typing import NamedTuple
 
+from earmark.text.tables import WordTable
 from earmark.text.tokens import TOKEN, UNSPACED, fold
 from earmark.threads import once
 
@@ -54,7 +55,7 @@ class Lexicon:
     def __init__(self, language: str) -> None:
         self.language = language
         self._lists = _word_lists(language)
-        self._frequencies = _frequencies(language)
+        self._frequencies = WordTable("wordfreq", language, _frequencies)
         self._lemmatise = _lemmatiser(language)
         fillers = self.listed("openers") | self.listed("pleasantries")
         self._roles = dict.fromkeys(fillers, "fillers") | {
@@ -125,21 +126,39 @@ def _word_lists(language: str) -> dict[str, frozenset[str]]:
     }
 
 
-def _frequencies(language: str) -> dict[str, float]:
+def _frequencies(language: str) -> Iterable[tuple[str, float]]:
     import wordfreq
 
     # Asked for a language that it lacks, wordfreq would answer with the nearest one.
     code = {"no": "nb", "tl": "fil", "hr": "sh", "bs": "sh", "sr": "sh"}.get(language, language)
-    return wordfreq.get_frequency_dict(code, "best") if code in wordfreq.available_languages() else {}
+    if not (file := wordfreq.available_languages().get(code)):
+        return []
+    bands = enumerate(wordfreq.read_cBpack(file))
+    return sorted((word, wordfreq.cB_to_freq(-band)) for band, listed in bands for word in listed)
+
+
+class _Lemmas:
+    """A dictionary factory, as simplemma's strategies take one."""
+
+    def __init__(self, code: str) -> None:
+        self._table = WordTable("simplemma", code, self._read)
+
+    def get_dictionary(self, lang: str) -> Mapping[str, str]:
+        return self._table
+
+    @staticmethod
+    def _read(code: str) -> Iterable[tuple[str, str]]:
+        from simplemma.strategies import DefaultDictionaryFactory
+
+        return DefaultDictionaryFactory(cache_max_size=0).get_dictionary(code).items()
 
 
 def _lemmatiser(language: str) -> Callable[[str], str | None]:
     from simplemma.strategies import DefaultStrategy
-    from simplemma.strategies.dictionaries import StreamDictionaryFactory
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     code = {"no": "nb", "hr": "hbs", "bs": "hbs", "sr": "hbs"}.get(language, language)
     if code not in SUPPORTED_LANGUAGES:
         return lambda form: None
-    strategy = DefaultStrategy(dictionary_factory=StreamDictionaryFactory())
+    strategy = DefaultStrategy(dictionary_factory=_Lemmas(code))
     return lambda form: strategy.get_lemma(form, code)
