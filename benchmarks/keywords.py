@@ -23,9 +23,9 @@ from earmark.records.media import Cue, Media
 from earmark.records.topics import Topics
 from earmark.settings import NameSettings
 from earmark.stores.folder import FolderStore
+from earmark.themes.clusters import cluster, k_means
 from earmark_asr import transcript
 from earmark_keywords import KeywordSettings, keywords
-from earmark_keywords.clusters import cluster, k_means
 from earmark_topics import embed
 
 MS_A_WORD = 370

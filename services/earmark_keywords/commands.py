@@ -17,7 +17,7 @@ def themes(
 ) -> None:
     """Show the themes of a collection, by clustering its recordings' keywords."""
     from earmark.config import resolve
-    from earmark_keywords.themes import find_themes, read_collection
+    from earmark.themes import find_themes, read_collection
 
     model = str(resolve({"embedding_model": embedding_model})["embedding_model"])
     found = find_themes(

@@ -17,8 +17,8 @@ from earmark.text import fold
 from earmark.text.grammars import Token, grammar
 from earmark.text.phrases import Phrase
 from earmark.text.reading import Reading
+from earmark.themes.clusters import Vectors
 from earmark.threads import once
-from earmark_keywords.clusters import Vectors
 from earmark_keywords.names import KINDS, name_cues, well_known
 from earmark_keywords.terms import Term, gather
 

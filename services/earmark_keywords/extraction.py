@@ -14,8 +14,9 @@ from earmark.records.topics import Topic
 from earmark.records.transcript import Transcript
 from earmark.text import fold
 from earmark.text.reading import Reading
-from earmark_keywords import KeywordSettings, clusters, phrases, word_counts
-from earmark_keywords.clusters import CONTEXT_WEIGHT, Vectors, unit
+from earmark.themes import clusters
+from earmark.themes.clusters import CONTEXT_WEIGHT, Vectors, unit
+from earmark_keywords import KeywordSettings, phrases, word_counts
 from earmark_keywords.entities import find_entities
 from earmark_keywords.terms import Term, Use
 

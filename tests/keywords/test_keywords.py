@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from earmark.metrics.keywords import v_measure
+from earmark.themes.clusters import cluster, unit
 from earmark_keywords import KeywordSettings, keywords
-from earmark_keywords.clusters import cluster, unit
 from keywords.programmes import CHAPTERS, stage_inputs, unpunctuated
 
 

@@ -9,12 +9,10 @@ import numpy as np
 from earmark.errors import InputError
 from earmark.models.embedding import embedder
 from earmark.records.index import INDEX_FILE
-from earmark.records.keywords import Keyword
-from earmark.results import read_index
 from earmark.text.stems import stems
+from earmark.themes import clusters
+from earmark.themes.clusters import unit
 from earmark.timeline import Record
-from earmark_keywords import clusters
-from earmark_keywords.clusters import unit
 
 KEYWORDS_A_RECORDING = 15
 MOST_KEYWORDS = 2000
@@ -31,7 +29,7 @@ class Theme(Record):
     name: str
     keywords: list[ThemeKeyword]
     recordings: list[str]
-    """Results folders. Both lists run from the most to the least typical."""
+    """Results folders, or in a library, keys. Both lists run from the most to the least typical."""
 
 
 class Themes(Record):
@@ -40,11 +38,13 @@ class Themes(Record):
     themes: list[Theme]
 
 
-Entry = tuple[str, str | None, list[Keyword]]
-"""A recording's results folder, language and best keywords."""
+Entry = tuple[str, str | None, list[tuple[str, float]]]
+"""A recording's name, its language, and its best keywords with their scores."""
 
 
 def read_collection(places: Sequence[Path], skip: Callable[[InputError], None]) -> Iterator[Entry]:
+    from earmark.results import read_index
+
     files = {file for place in places for file in (place.rglob(INDEX_FILE) if place.is_dir() else [place])}
     for file in sorted(files):
         try:
@@ -52,16 +52,17 @@ def read_collection(places: Sequence[Path], skip: Callable[[InputError], None]) 
         except InputError as problem:
             skip(problem)
         else:
-            yield str(file.parent), index.recording.language, index.keywords[:KEYWORDS_A_RECORDING]
+            best = [(keyword.text, keyword.score) for keyword in index.keywords[:KEYWORDS_A_RECORDING]]
+            yield str(file.parent), index.recording.language, best
 
 
 def find_themes(collection: Iterable[Entry], model: str, count: int | None = None) -> Themes:
     spellings: dict[str, str] = {}
     scores: dict[str, dict[str, float]] = defaultdict(dict)
     for name, language, keywords in collection:
-        for keyword in keywords:
-            text = spellings.setdefault(" ".join(stems(keyword.text, language)), keyword.text)
-            scores[text][name] = keyword.score
+        for keyword, score in keywords:
+            text = spellings.setdefault(" ".join(stems(keyword, language)), keyword)
+            scores[text][name] = score
     if not scores:
         raise InputError("no results with keywords were found there; run `earmark index` first")
     texts = sorted(scores, key=lambda text: -sum(scores[text].values()))[:MOST_KEYWORDS]
