@@ -11,5 +11,6 @@ class EmbeddingSettings(Settings):
     embedding_model: str = Field(
         DEFAULT_EMBEDDING_MODEL,
         min_length=1,
-        description="A BERT-type sentence-transformers model: a Hugging Face name or a folder.",
+        description="A BERT-type sentence-transformers model: a Hugging Face name or a folder. With the "
+        "`torch` extra, `torch:NAME` runs any model through sentence-transformers, on a GPU if there is one.",
     )

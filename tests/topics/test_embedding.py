@@ -1,4 +1,6 @@
 import json
+import sys
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -9,11 +11,13 @@ from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 from tokenizers import BertWordPieceTokenizer, Tokenizer
 
+from builders import NEWS_TEXT, news_lines
 from earmark.embedding_settings import DEFAULT_EMBEDDING_MODEL
 from earmark.errors import UnavailableError
 from earmark.models import hub
-from earmark.models.embedding import CHECKPOINT_FILES, embedder
+from earmark.models.embedding import CHECKPOINT_FILES, embedder, embedding_models
 from earmark.models.tokenizer import load_tokenizer, save_tokenizer
+from earmark.threads import spread
 
 TEXTS = ["The cat sleeps on the mat.", "El gato duerme en la alfombra.", "Korot nousivat.", "बैंक ने दरें बढ़ा दीं।"]
 
@@ -137,3 +141,48 @@ def test_a_model_that_would_be_run_wrongly_is_refused(tmp_path, monkeypatch, kin
 def test_a_folder_without_a_model_is_refused(tmp_path):
     with pytest.raises(UnavailableError, match=r"has no model\.safetensors"):
         embedder(str(tmp_path))
+
+
+with_torch = pytest.mark.skipif(not find_spec("sentence_transformers"), reason="needs the torch extra")
+
+
+@with_torch
+def test_int8_vectors_match_those_of_sentence_transformers():
+    names = DEFAULT_EMBEDDING_MODEL, f"torch:{DEFAULT_EMBEDDING_MODEL}"
+    texts = [*TEXTS, *(text for _, text in news_lines()), NEWS_TEXT.read_text("utf-8"), ""]
+    ours, theirs = (embedder(name).embed(texts) for name in names)
+    assert np.allclose(np.linalg.norm(theirs, axis=1), 1, atol=1e-5)
+    assert (ours * theirs).sum(axis=1).min() > 0.99
+    assert embedder(names[1]).embed([]).shape == (0, 384)
+    assert len({mark for name in names for mark in embedding_models(name).values()}) == 1
+
+
+@with_torch
+def test_sentence_transformers_runs_what_int8_refuses(tmp_path, monkeypatch):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Dense, Pooling, Transformer
+    from transformers import BertConfig, BertModel, BertTokenizerFast
+
+    monkeypatch.setenv("EARMARK_CACHE", str(tmp_path / "cache"))
+    words = tiny_model(tmp_path / "words", "bert")
+    BertModel(BertConfig(vocab_size=11, hidden_size=24, num_hidden_layers=1)).save_pretrained(words)
+    BertTokenizerFast.from_pretrained(words).save_pretrained(words)
+    (words / "modules.json").unlink()
+    folders = tmp_path / "one", tmp_path / "other"
+    for folder in folders:
+        model = SentenceTransformer(modules=[Transformer(str(words)), Pooling(24, "max"), Dense(24, 8)])
+        model.save(str(folder), create_model_card=False)
+
+    with pytest.raises(UnavailableError, match="torch:NAME"):
+        embedder(str(folder))
+    vectors = spread(embedder(f"torch:{folder}").embed, [TEXTS] * 8)
+
+    assert np.allclose(vectors, model.encode(TEXTS, normalize_embeddings=True), atol=1e-5)
+    # The two differ only in their dense layers.
+    assert len({mark for it in folders for mark in embedding_models(f"torch:{it}").values()}) == 2
+
+
+def test_torch_without_the_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    with pytest.raises(UnavailableError, match="`torch` extra"):
+        embedding_models(f"torch:{DEFAULT_EMBEDDING_MODEL}")

@@ -1,22 +1,38 @@
-"""Sentence embeddings from a sentence-transformers checkpoint, in int8."""
+"""Sentence embeddings from a sentence-transformers checkpoint: in int8, or as `torch:NAME` in PyTorch."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from earmark.errors import UnavailableError
-from earmark.models import hub
+from earmark.models import embedding_torch, hub
 from earmark.threads import once
 
 WEIGHTS = "model.safetensors"
 CHECKPOINT_FILES = (WEIGHTS, "tokenizer.json", "modules.json", "*config.json")
 ENCODER, TOKEN_TABLE = "encoder.onnx", "tokens.npy"
+_TORCH = "torch:"
+TORCH_HINT = f"With the `torch` extra, any sentence-transformers model runs as {_TORCH}NAME."
 
 
-class Embedder:
-    """Threads may share it. A text's vector never depends on the texts beside it."""
+class Embedder(Protocol):
+    """Threads may share it."""
+
+    method: str
+    dimensions: int
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One unit-length row a text. Text beyond the model's limit (128 tokens by default) is not read."""
+        ...
+
+
+class Int8Embedder:
+    """A text's vector never depends on the texts beside it."""
+
+    method = "int8"
 
     def __init__(self, folder: Path) -> None:
         from earmark.models.runtime import session
@@ -29,7 +45,6 @@ class Embedder:
         self.dimensions: int = self._table.shape[1]
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One unit-length row a text. Text beyond the model's limit (128 tokens by default) is not read."""
         distinct = {text: self._vector(text) for text in set(texts)}
         return np.array([distinct[text] for text in texts], np.float32).reshape(len(texts), self.dimensions)
 
@@ -45,18 +60,22 @@ def _checkpoint(name: str) -> Path:
     if missing := [
         file for file in (WEIGHTS, "config.json", "tokenizer.json") if not (folder / file).exists()
     ]:
-        raise UnavailableError(f"the embedding model {name} has no {' and no '.join(missing)}.")
+        raise UnavailableError(f"the embedding model {name} has no {' and no '.join(missing)}. {TORCH_HINT}")
     return folder
 
 
 def embedding_models(name: str) -> dict[str, str]:
     """The answer to a stage's `models` hook."""
+    if name.startswith(_TORCH):
+        return {name: embedding_torch.fingerprint(name.removeprefix(_TORCH))}
     return {name: hub.fingerprint(_checkpoint(name) / WEIGHTS)}
 
 
 @once
 def embedder(name: str) -> Embedder:
     """The model of that hub name or folder, converted at first use."""
+    if name.startswith(_TORCH):
+        return embedding_torch.TorchEmbedder(name.removeprefix(_TORCH))
     checkpoint = _checkpoint(name)
 
     def convert(folder: Path) -> None:
@@ -64,4 +83,4 @@ def embedder(name: str) -> Embedder:
 
         convert_checkpoint(name, checkpoint, folder)
 
-    return Embedder(hub.converted(checkpoint / WEIGHTS, "embedder1", convert))
+    return Int8Embedder(hub.converted(checkpoint / WEIGHTS, "embedder1", convert))

@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from earmark.errors import UnavailableError
-from earmark.models.embedding import ENCODER, TOKEN_TABLE, WEIGHTS
+from earmark.models.embedding import ENCODER, TOKEN_TABLE, TORCH_HINT, WEIGHTS
 from earmark.models.graph import Graph
 from earmark.models.tokenizer import save_tokenizer
 
@@ -35,8 +35,8 @@ def convert_checkpoint(name: str, checkpoint: Path, folder: Path) -> None:
         or not (first_token or pooling in (["pooling_mode_mean_tokens"], ["mean"]))
     ):
         raise UnavailableError(
-            f"the embedding model {name} is of a kind that cannot be run. Choose a standard BERT, RoBERTa or "
-            "XLM-RoBERTa encoder with mean or CLS pooling and no dense layer."
+            f"the embedding model {name} is of a kind that cannot be run in int8. Choose a standard BERT, "
+            f"RoBERTa or XLM-RoBERTa encoder with mean or CLS pooling and no dense layer. {TORCH_HINT}"
         )
     try:
         stored = load_file(checkpoint / WEIGHTS)
