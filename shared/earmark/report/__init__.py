@@ -1,14 +1,18 @@
 """`report.html`: one page that needs nothing but the playable copy beside it."""
 
 import base64
+import html
 from dataclasses import dataclass
 from typing import Any
 
+from babel import Locale
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from earmark.records.index import PEAK_MS, Index
 from earmark.records.sounds import Sound
-from earmark.report.keyword_map import HEIGHT, WIDTH, place
+from earmark.records.transcript import Segment
+from earmark.report.keyword_map import place
 from earmark.report.reading import Voice, passages, voices
 from earmark.scripts import direction
 from earmark.threads import once
@@ -36,29 +40,55 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(clock=clock, direction=direction, sound_name=sound_name, colour=_colour)
+    environment.filters.update(language_name=language_name, words=_words, place=place)
     return environment
 
 
 def render(index: Index, player: Player | None, downloads: dict[str, str]) -> str:
-    """`downloads` says what each file is, by its address relative to the page."""
+    return templates().get_template("report.html").render(context(index, player, downloads))
+
+
+def context(
+    index: Index, player: Player | None, downloads: dict[str, str], folder: str = ""
+) -> dict[str, Any]:
+    """What `report.html` shows. `downloads` says what each file is, and `folder` is their address."""
     speakers = voices(index)
-    page = templates().get_template("report.html")
-    return page.render(
-        index=index,
-        player=player,
-        downloads=downloads,
-        voices=speakers,
-        passages=passages(index),
-        segments={segment.id: segment for segment in index.segments},
-        keyword_map={"width": WIDTH, "height": HEIGHT, "points": place(index.keywords)},
-        doubtful_below=DOUBTFUL_BELOW,
-        timeline={
+    return {
+        "index": index,
+        "player": player,
+        "downloads": downloads,
+        "folder": folder,
+        "voices": speakers,
+        "passages": passages(index),
+        "segments": {segment.id: segment for segment in index.segments},
+        "timeline": {
             "duration": index.recording.duration_ms,
             "peakMs": PEAK_MS,
             "peaks": base64.b64encode(player.peaks if player else b"").decode(),
             "lanes": _lanes(index, speakers),
         },
-    )
+    }
+
+
+def language_name(code: str) -> str:
+    return str(Locale("en").languages.get(code, code))
+
+
+def _words(segments: list[Segment]) -> Markup:
+    """A paragraph. A template would take five times as long over the words of a long recording."""
+    marked = []
+    for segment in segments:
+        line = f' data-line="{segment.start_ms} {segment.end_ms} {segment.channel}"'
+        for word in segment.words:
+            doubt = ""
+            if word.confidence is not None and word.confidence < DOUBTFUL_BELOW:
+                doubt = f' class="doubtful" title="Confidence {int(100 * word.confidence)}%"'
+            space = "" if word.attached else " "
+            marked.append(
+                f'{space}<span data-t="{word.start_ms}"{line}{doubt}>{html.escape(word.text)}</span>'
+            )
+            line = ""
+    return Markup("".join(marked))
 
 
 def sound_name(sound: Sound) -> str:

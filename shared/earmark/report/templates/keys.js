@@ -16,8 +16,8 @@ const shortcuts = {
 };
 
 addEventListener("keydown", (event) => {
-  const action = shortcuts[event.key.toLowerCase()];
-  const typing = event.target.matches("select, input[type=search]");
+  const action = shortcuts[event.key?.toLowerCase()];
+  const typing = event.target.matches("select, input[type=search], dialog, dialog *");
   const pressing = event.key === " " && (!audio || event.target.matches("button, input, summary"));
   const browsers = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   if (!action || typing || pressing || browsers) return;

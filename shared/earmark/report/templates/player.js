@@ -1,6 +1,4 @@
 // The position in the recording. It works without audio too, as for a transcript file.
-const $ = (selector) => document.querySelector(selector);
-const $$ = (selector) => [...document.querySelectorAll(selector)];
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const data = JSON.parse($("#timeline-data").textContent);
 const audio = $("audio");
@@ -75,8 +73,3 @@ addEventListener("click", (event) => {
   history.replaceState(null, "", link.hash);
   goToMoment(link.hash);
 });
-
-const language = $("#language");
-if (/^[a-z]{2,3}$/.test(language?.textContent ?? "")) {
-  language.textContent = new Intl.DisplayNames("en", { type: "language" }).of(language.textContent);
-}

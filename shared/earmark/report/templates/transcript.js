@@ -30,11 +30,9 @@ const transcript = (() => {
     if (moments.length) player.seek(moments.at(place % moments.length));
   }
 
-  const inText = $$("[data-t]");
-  const words = sequence(inText);
+  let inText, words, doubts, haystack;
   const passages = sequence($$(".passage"));
   const chapters = sequence($$("#transcript h3"));
-  const doubts = sequence($$("#transcript .doubtful"));
   const chapterLinks = $$("#chapters > ol > li > a");
   let found = sequence([]);
 
@@ -91,7 +89,6 @@ const transcript = (() => {
   // Search ignores case, punctuation, Latin accents, and Hebrew and Arabic vowel signs.
   const IGNORED = /[\p{P}\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/gu;
   const fold = (text) => text.normalize("NFKD").toLowerCase().replace(IGNORED, "");
-  let haystack;
 
   function matchesOf(query) {
     if (!haystack) {
@@ -116,8 +113,7 @@ const transcript = (() => {
     for (const each of $$(".chip")) each.ariaPressed = each === chip;
     for (const dot of $$("g[data-keyword]")) dot.classList.toggle("chosen", dot.dataset.keyword === chip?.dataset.keyword);
     const mentions = (chip?.dataset.mentions.match(/\S+/g) ?? []).map((pair) => pair.split("-").map(Number));
-    const link = ([start]) =>
-      Object.assign(document.createElement("a"), { className: "time", href: `#t=${start / 1000}`, text: clock(start) });
+    const link = ([start]) => element("a", { className: "time", href: `#t=${start / 1000}`, text: clock(start) });
     $("#mentions")?.replaceChildren(...mentions.map(link));
     return mentions.map(([start, end]) =>
       words.items.slice(lastUpTo(words.starts, start - 1) + 1, lastUpTo(words.starts, Math.max(start, end - 1)) + 1),
@@ -140,9 +136,24 @@ const transcript = (() => {
     if (event.key === "Escape") pane.focus({ preventScroll: true });
   };
 
-  $("#next-doubt").hidden = !doubts.items.length;
-  $("#next-doubt span").textContent = `${doubts.items.length.toLocaleString("en")} doubtful`;
+  /** Takes in the words of the page, again after each correction. */
+  function read() {
+    words?.current?.classList.remove("current");
+    inText = $$("[data-t]");
+    [words, doubts, haystack] = [sequence(inText), sequence($$("#transcript .doubtful")), undefined];
+    $("#next-doubt").hidden = !doubts.items.length;
+    $("#next-doubt span").textContent = `${doubts.items.length.toLocaleString("en")} doubtful`;
+  }
+  read();
   $("#next-doubt").onclick = () => step(doubts.starts, true);
 
-  return { step, passages: passages.starts, chapters: chapters.starts, doubts: doubts.starts };
+  return {
+    step,
+    read,
+    passages: passages.starts,
+    chapters: chapters.starts,
+    get doubts() {
+      return doubts.starts;
+    },
+  };
 })();
