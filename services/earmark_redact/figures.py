@@ -1,0 +1,145 @@
+"""Numbers that stand side by side, and whether they read as an amount, a quantity, a date or a time.
+
+All thresholds are heuristics.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import pairwise
+
+from earmark_redact.numbers import Number, numbers_in
+from earmark_redact.tokens import Tokens
+
+_SHORT = 6  # The digits of an amount, at most, when it is said in parts: "twelve forty-nine fifty".
+_LONGEST_AMOUNT = 11  # digits, not counting the zeros at its end
+_ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th", "s", "k", "m", "bn"})
+_YEAR = r"(19|20)\d\d"
+_FORMED = re.compile(
+    rf"\d+0{{2}}|{_YEAR}|\d{{1,3}}([.,]\d{{3}}){{1,2}}([.,]\d\d?)?|\d+[.,]\d+|\d\d?(:\d\d){{1,2}}"
+)
+_DATE = re.compile(rf"[0-3]?\d[-./][0-3]?\d[-./](19|20)?\d\d|{_YEAR}[-./][01]?\d[-./][0-3]?\d")
+_TIME = re.compile(r"(2[0-3]|[01]?\d)([0-5]\d)?")
+
+
+class Reading(Enum):
+    MEASURE = auto()
+    """It has a unit, a currency or a verb of payment."""
+    DATE = auto()
+    """It has the name of a month."""
+    LIKELY_MEASURE = auto()
+    """It only has the form of one, as a year or a round number does. So may a part of a card number."""
+    BARE = auto()
+
+
+@dataclass(slots=True)
+class Figure:
+    first: int
+    stop: int
+    digits: str
+    reading: Reading
+    parts: int = 1
+
+
+def figures_in(tokens: Tokens) -> Iterator[Figure]:
+    for row in _rows(tokens):
+        for part in _parted(tokens, row):
+            yield _figure(tokens, part)
+
+
+def _rows(tokens: Tokens) -> Iterator[list[Number]]:
+    row: list[Number] = []
+    for number in numbers_in(tokens):
+        if row and (number.first > row[-1].stop or tokens[number.first - 1].last):
+            yield row
+            row = []
+        row.append(number)
+    if row:
+        yield row
+
+
+def _parted(tokens: Tokens, row: list[Number]) -> list[list[Number]]:
+    """An amount or a day that follows or precedes a long number is no part of it."""
+    if len(row) == 1 or sum(len(number.digits) for number in row) <= _SHORT:
+        return [row]
+    if _DATE.fullmatch(_as_written(tokens, row)):
+        return [row]
+    if _has_unit(tokens, row[-1].stop) or _month_after(tokens, row[-1].stop):
+        return [row[:-1], row[-1:]]
+    head = row[0]
+    priced = _is_sign(tokens, head.first - 1) and "." in head.written
+    if priced and tokens[head.stop - 1].pauses:
+        return [row[:1], row[1:]]
+    return [row]
+
+
+def _figure(tokens: Tokens, row: list[Number]) -> Figure:
+    first, stop, digits = row[0].first, row[-1].stop, "".join(number.digits for number in row)
+    fits = len(digits.rstrip("0")) <= _LONGEST_AMOUNT if len(row) == 1 else len(digits) <= _SHORT
+    led = tokens.flows(first - 1)
+    paid = led and first - 1 in tokens.among("amount_before")
+    if fits and (_has_unit(tokens, stop) or _is_sign(tokens, first - 1) or (paid and _is_sum(row))):
+        reading = Reading.MEASURE
+    elif len(digits) <= _SHORT and (month := _month_before(tokens, first)) is not None:
+        first, reading = month, Reading.DATE
+    elif len(digits) <= 2 and _month_after(tokens, stop):
+        reading = Reading.DATE
+    elif (
+        _has_measured_form(tokens, row)
+        or (led and first - 1 in tokens.among("time_before") and _TIME.fullmatch(digits))
+        or (len(digits) <= _SHORT and _is_counted(tokens, stop))
+    ):
+        reading = Reading.LIKELY_MEASURE
+    else:
+        reading = Reading.BARE
+    return Figure(first, stop, digits, reading, len(row))
+
+
+def _is_sum(row: list[Number]) -> bool:
+    return len(row[0].digits) <= _SHORT or bool(_FORMED.fullmatch(row[0].written))
+
+
+def _has_measured_form(tokens: Tokens, row: list[Number]) -> bool:
+    digits, values = "".join(number.digits for number in row), [number.digits[:9] for number in row]
+    steps = {int(later) - int(earlier) for earlier, later in pairwise(values)}
+    counts = len(row) > 2 and len(steps) == 1 and 0 not in steps
+    spelt_year = len(row) == 2 and re.fullmatch(_YEAR, digits)
+    formed = len(digits) < 15 and all(
+        _FORMED.fullmatch(number.written) and not re.match(r"0\d\d", number.written) for number in row
+    )
+    return bool(counts or spelt_year or formed or _DATE.fullmatch(_as_written(tokens, row)))
+
+
+def _as_written(tokens: Tokens, row: list[Number]) -> str:
+    return "".join(number.written + (tokens[number.stop - 1].after or " ") for number in row).rstrip(".,?! ")
+
+
+def _is_sign(tokens: Tokens, n: int) -> bool:
+    """Whether this is a currency's sign that belongs to the number after it."""
+    return tokens.flows(n) and unicodedata.category(tokens[n].text[0]) == "Sc"
+
+
+def _has_unit(tokens: Tokens, stop: int) -> bool:
+    if not tokens.flows(stop - 1):
+        return False
+    after = tokens[stop]
+    is_sign = after.text == "%" or (unicodedata.category(after.text[0]) == "Sc" and not after.glued)
+    ending = tokens[stop - 1].glued and after.text in _ORDINAL_ENDINGS and not after.capitals
+    return is_sign or stop in tokens.among("units") or (ending and not _month_before(tokens, stop - 1))
+
+
+def _is_counted(tokens: Tokens, stop: int) -> bool:
+    plural = tokens.flows(stop - 1) and len(tokens[stop].text) > 2 and tokens[stop].text.endswith("s")
+    return plural and stop not in tokens.among("not_counted")
+
+
+def _month_before(tokens: Tokens, first: int) -> int | None:
+    at = first - 2 if first - 1 in tokens.among("within_dates") else first - 1
+    return at if at in tokens.among("months") and not tokens[at].last else None
+
+
+def _month_after(tokens: Tokens, stop: int) -> bool:
+    at = stop + 1 if stop in tokens.among("within_dates") else stop
+    return tokens.flows(stop - 1) and at in tokens.among("months")

@@ -1,0 +1,117 @@
+"""A transcript as one row of plain tokens, in the order of the conversation."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import regex
+
+from earmark.records.transcript import Segment, Word
+from earmark_redact.lexicon import REMOVED, WORDS, Kind
+
+_BREATH_MS = 900
+_UNSURE = 0.5
+_TOKEN = regex.compile(r"\d+(?:[.,:/]\d+)*|\p{Han}|(?:(?!\p{Han})[\p{L}\p{M}])+|[\p{Sc}@%_]")
+_ACCENTS = re.compile("[\u0300-\u036f\u200b-\u200d\u2060]")
+_PLACEHOLDER = re.compile(rf"\[({'|'.join(Kind)})\]")
+
+
+@dataclass(slots=True)
+class Token:
+    text: str
+    """In lower case, without accents, and with ASCII digits."""
+    segment: int
+    word: int
+    voice: tuple[str | None, int]
+    language: str
+    unsure: bool
+    """The recogniser doubts its word."""
+    capitals: bool = False
+    glued: bool = False
+    """The next token is in the same word."""
+    after: str = ""
+    """The punctuation that follows it."""
+    last: bool = False
+    """A sentence ends here, or a long pause follows."""
+
+    @property
+    def pauses(self) -> bool:
+        return self.last or (not self.glued and bool(self.after.strip("-")))
+
+
+class Detail(NamedTuple):
+    """Tokens to remove."""
+
+    kind: Kind
+    places: list[int]
+
+
+def placeholders(words: list[Word], start: int = 0) -> Iterator[tuple[int, Kind]]:
+    """The position of the first of each placeholder's two words."""
+    for n, (word, following) in enumerate(pairwise(words), start):
+        if "[" in word.text and (found := _PLACEHOLDER.search(f"{word.text} {following.text}")):
+            yield n, Kind(found[1])
+
+
+def _breaths(segment: Segment) -> list[range]:
+    pairs = enumerate(pairwise(segment.words), 1)
+    cuts = [n for n, (word, following) in pairs if following.start_ms - word.end_ms >= _BREATH_MS]
+    return [range(*edges) for edges in pairwise([0, *cuts, len(segment.words)]) if segment.words]
+
+
+class Tokens(list[Token]):
+    def __init__(self, segments: list[Segment]) -> None:
+        self.removed: dict[int, Kind] = {}
+        breaths = [(number, part) for number, segment in enumerate(segments) for part in _breaths(segment)]
+        # An answer may be part of a sentence that began before the question.
+        for number, part in sorted(breaths, key=lambda it: segments[it[0]].words[it[1].start].start_ms):
+            self._read(number, segments[number], part)
+        self._text = " ".join(token.text for token in self)
+        self._starts = list(accumulate((len(token.text) + 1 for token in self), initial=0))
+        self.phrases = cache(self._phrases)
+        self.among = cache(self._among)
+
+    def _read(self, number: int, segment: Segment, part: range) -> None:
+        first, known = len(self), dict(placeholders(segment.words[part.start : part.stop], part.start))
+        for n in part:
+            word, text = segment.words[n], _plain(segment.words[n].text)
+            unsure = word.confidence is not None and word.confidence < _UNSURE
+            place = number, n, (segment.speaker, segment.channel), segment.language, unsure
+            if n in known:
+                self.removed[len(self)] = known[n]
+                self.append(Token(REMOVED, *place))
+            elif n - 1 in known:
+                self[-1].after = text.partition("]")[2]
+            else:
+                found = list(_TOKEN.finditer(text))
+                for it, following in zip(found, [*found[1:], None], strict=False):
+                    after = text[it.end() : following.start() if following else None]
+                    self.append(Token(it[0].lower(), *place, it[0].isupper(), bool(following), after))
+        if len(self) > first:
+            self[-1].last = True
+
+    def _phrases(self, pattern: re.Pattern[str]) -> list[range]:
+        return [
+            range(bisect_left(self._starts, found.start()), bisect_left(self._starts, found.end()))
+            for found in pattern.finditer(self._text)
+        ]
+
+    def _among(self, name: str) -> frozenset[int]:
+        """The positions of the tokens in the phrases of one of the lexicon's lists."""
+        return frozenset(n for phrase in self.phrases(WORDS[name]) for n in phrase)
+
+    def flows(self, n: int) -> bool:
+        """Whether token `n` runs on into the next with no punctuation."""
+        return 0 <= n < len(self) - 1 and not self[n].pauses
+
+
+def _plain(text: str) -> str:
+    if text.isascii():
+        return text
+    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return "".join(str(unicodedata.decimal(character, character)) for character in bare)
