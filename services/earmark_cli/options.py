@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,7 +61,8 @@ class Request:
         list[str] | None, Option(help="Your own metadata, for results and events.", metavar="KEY=VALUE")
     ] = None
     pairs: Annotated[
-        list[str] | None, Option("--set", help="Any of `earmark settings`.", metavar="KEY=VALUE")
+        list[str] | None,
+        Option("--set", help="Any of `earmark settings`. @FILE reads the value.", metavar="KEY=VALUE"),
     ] = None
     watch: Annotated[bool, Option("--watch", help="Go on to index what arrives, until Ctrl-C.")] = False
     settle: Annotated[
@@ -89,16 +91,31 @@ class Request:
     def _settings(self) -> dict[str, object]:
         """A named option wins over `--set`."""
         given: dict[str, object] = {
-            name.lower().replace("-", "_"): value for name, value in _mapping("--set", self.pairs).items()
+            name.lower().replace("-", "_"): _read(Path(value[1:])) if value.startswith("@") else value
+            for name, value in _mapping("--set", self.pairs).items()
         }
         if self.vocabulary:
-            try:
-                given["vocabulary"] = self.vocabulary.read_text("utf-8-sig").splitlines()
-            except UnicodeError as error:
-                raise UsageError(f"{self.vocabulary} is not UTF-8 text; save it as UTF-8") from error
+            given["vocabulary"] = _text(self.vocabulary).splitlines()
         named = ("language", "asr_model", "speakers", "summary_words", "profile")
         given |= {name: value for name in named if (value := getattr(self, name)) is not None}
         return given | ({"redact": True} if self.redact else {})
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+
+
+def _read(path: Path) -> object:
+    """A setting's value from a file: a TOML table, or text as it would stand on the command line."""
+    try:
+        return tomllib.loads(_text(path)) if path.suffix.lower() == ".toml" else _text(path).strip()
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path}: {error}") from error
 
 
 def _mapping(option: str, pairs: list[str] | None) -> dict[str, str]:

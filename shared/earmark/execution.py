@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from earmark.areas import EDITS
+from earmark.errors import UnavailableError
 from earmark.files import Files, digest
 from earmark.graph import before, inputs_of, is_added, reads, stages
 from earmark.job import Done, Job, Result, Task, tasks_of
@@ -57,6 +58,8 @@ class Execution:
 
     def compute(self, files: Files) -> Result:
         stage, job = self.stage, self.job
+        if absent := [name for name in job.stages if name not in stages()]:
+            raise UnavailableError(f"the stage {absent[0]} is not installed where {stage.name} runs")
         made = {name: self.made(name, files) for name in self._read}
         offered: dict[str, object] = {
             **{
@@ -116,11 +119,12 @@ class Execution:
 
     def _provenance(self, name: str, method: str) -> Provenance:
         stage = stages()[name]
+        private = {setting for setting, field in stage.settings.model_fields.items() if not field.repr}
         return Provenance(
             version=stage.version,
             method=method,
             models=self._results(name)[0].models,
-            settings=settings_of(stage, self.job).model_dump(mode="json"),
+            settings=settings_of(stage, self.job).model_dump(mode="json", exclude=private),
         )
 
 

@@ -1,19 +1,33 @@
 """The installed stages, and which of them a job runs."""
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from graphlib import TopologicalSorter
 from importlib.metadata import EntryPoint, entry_points
 
 from earmark.errors import UsageError
+from earmark.records.base import Artifact
 from earmark.stage import Stage
+from earmark.stage import stage as declare
 
 FIRST, TRANSCRIPT, LAST = "ingest", "transcript", "publish"
 
 
+class _Stages(dict[str, Stage]):
+    def __missing__(self, name: str) -> Stage:
+        """A stored job may name a stage whose package is gone. It can still be shown and deleted."""
+        return replace(_absent, name=name)
+
+
+@declare(version=0)
+def _absent() -> Artifact:
+    raise NotImplementedError
+
+
 @cache
 def _installed() -> Mapping[str, tuple[Stage, EntryPoint]]:
-    return {(stage := point.load()).name: (stage, point) for point in entry_points(group="earmark.stages")}
+    return {(found := point.load()).name: (found, point) for point in entry_points(group="earmark.stages")}
 
 
 @cache
@@ -21,7 +35,7 @@ def stages() -> Mapping[str, Stage]:
     """Every stage in the entry point group `earmark.stages`, each after those it reads."""
     found = {name: stage for name, (stage, _) in sorted(_installed().items())}
     reads = {name: sorted(inputs_of(stage, found)) for name, stage in found.items()}
-    return {name: found[name] for name in TopologicalSorter(reads).static_order()}
+    return _Stages({name: found[name] for name in TopologicalSorter(reads).static_order()})
 
 
 def is_added(name: str) -> bool:
@@ -49,7 +63,7 @@ def inputs_of(stage: Stage, running: Collection[str]) -> frozenset[str]:
     read = reads(stage, running)
     return read | {
         other.name
-        for other in (_installed()[name][0] for name in running if name != stage.name)
+        for other in (_installed()[name][0] for name in _installed().keys() & running if name != stage.name)
         if (other.hides or other.revises & read) and stage.name not in before(other.name)
     }
 

@@ -20,6 +20,8 @@ class Job(Record):
     settings: dict[str, JsonValue]
     release: str = ""
     """A hash of the stages' versions, so that the same request after an upgrade is a new job."""
+    hider: str | None = None
+    """The stage, such as `redact`, before which nothing may outlast the job."""
     edits: Blob | None = None
     lost: dict[str, str] = {}
     """Why each stage that the job goes on without failed."""
@@ -27,11 +29,6 @@ class Job(Record):
     @property
     def id(self) -> str:
         return f"{self.recording.key}-{self.recording.revision}"
-
-    @property
-    def hider(self) -> str | None:
-        """The stage, such as `redact`, before which nothing may outlast the job."""
-        return next((name for name in self.stages if stages()[name].hides), None)
 
     def at(self, revision: int) -> "Job":
         return self.model_copy(update={"recording": self.recording.model_copy(update={"revision": revision})})

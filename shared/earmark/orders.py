@@ -99,7 +99,15 @@ def make_job(item: Input, order: Order) -> tuple[Job, dict[str, str]]:
     )
     chosen = select(order.only, order.settings, is_text=source.is_text)
     release = digest(" ".join(f"{name} {stage.version}" for name, stage in stages().items()))
-    job = Job(recording=recording, source=source, stages=chosen, settings=order.settings, release=release)
+    hider = next((name for name in chosen if stages()[name].hides), None)
+    job = Job(
+        recording=recording,
+        source=source,
+        stages=chosen,
+        settings=order.settings,
+        release=release,
+        hider=hider,
+    )
     return job, origins
 
 

@@ -9,7 +9,8 @@ class Settings(BaseModel):
     """The settings that affect one stage.
 
     Names are shared by all stages: a field `x` is set by `--set x=VALUE` or `EARMARK_X`.
-    They are stored with results, so a secret is never a setting.
+    They are stored with results, so a secret is never a setting. One with `repr=False` is kept with the
+    job but left out of its results.
     """
 
     model_config = ConfigDict(frozen=True, defer_build=True)

@@ -106,7 +106,7 @@ def _subtitles(rows: list[str], form: str) -> list[_Caption]:
         if _TIMING.match(row) and below.strip() and "-->" not in below + further:
             read[below] -= 1
             if read[below] < 0:
-                raise InputError(f"the cue at line {number} cannot be read: {row[:60]}")
+                raise InputError(f"the cue at line {number} cannot be read")
 
     captions = []
     for caption in parsed:

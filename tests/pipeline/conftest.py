@@ -3,6 +3,7 @@ import os
 import pytest
 
 from commands import Command, loopback
+from rigs import PLUGIN, Rig, cluster_rig
 
 
 @pytest.fixture(scope="session")
@@ -23,4 +24,23 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(params=["local", "cluster"])
 def runner(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def local_rig(tmp_path_factory):
+    home = tmp_path_factory.mktemp("library")
+    return Rig(PLUGIN | {"EARMARK_HOME": str(home), "EARMARK_RUNNER": "local"})
+
+
+@pytest.fixture(scope="session")
+def shared_rig(tmp_path_factory):
+    if "EARMARK_NATS_URL" in os.environ:
+        pytest.skip("it needs a cluster of its own")
+    with cluster_rig(tmp_path_factory.mktemp("rig")) as rig:
+        yield rig
+
+
+@pytest.fixture(params=["local_rig", "shared_rig"])
+def rig(request):
     return request.getfixturevalue(request.param)

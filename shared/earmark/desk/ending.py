@@ -25,7 +25,8 @@ def end(books: Books, state: JobState) -> JobState:
             _announce(books, Published(state, books.store))
         if job.hider:
             tidy(books, key, job.recording.revision)
-        if state.cause and not state.cancelled and books.recording(key).revision == job.recording.revision:
+        unheard = state.cancelled or job.recording.is_passing
+        if state.cause and not unheard and books.recording(key).revision == job.recording.revision:
             view = state.changed(ended_at=moment).view
             books.events.append(key, job.recording.revision, [events.failed(job.recording, state.cause)])
             books.ledger.change(f"failed.{key}", JobView, lambda _: view)
@@ -45,10 +46,8 @@ def cancel(books: Books, job_id: str) -> JobState:
 def tidy(books: Books, key: str, revision: int) -> None:
     """Erase what a job that is over may not leave. A task that outlasts its job ends with this too."""
     recording = books.ledger.read(f"recording.{key}", RecordingState)
-    if not recording:
-        return
-    if not recording.last:
-        erase(books, key, recording.revision)
+    if not (recording and recording.last):
+        erase(books, key, recording.revision if recording else 0)
         return
     areas = [raw(revision)]
     if recording.last.hider and recording.published == recording.revision:
@@ -79,7 +78,7 @@ def _announce(books: Books, published: Published) -> None:
     job = published.state.job
     key, revision = job.recording.key, job.recording.revision
     newest = books.update_recording(key, lambda it: it.changed(published=max(it.published or 0, revision)))
-    if newest.published != revision:
+    if newest.published != revision or job.recording.is_passing:
         return
     books.events.append(key, revision, events.of_index(published.index))
     # Asked again, since a deletion or a later revision may have overtaken this one's events.

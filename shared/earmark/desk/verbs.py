@@ -123,11 +123,14 @@ class Desk(Books):
             assert last
             identity = last.at(last.recording.revision + 1).recording
             # The tombstone comes first, so that no interruption leaves consumers untold.
-            self.events.append(key, identity.revision, [events.deleted(identity)])
+            if not identity.is_passing:
+                self.events.append(key, identity.revision, [events.deleted(identity)])
             gone = RecordingState(revision=identity.revision, last=None, submitted_at=now())
             if self.update_recording(key, lambda it: gone if it.last == last else it) is gone:  # noqa: B023
                 break
         ending.erase(self, key, gone.revision)
+        if identity.is_passing:
+            self.ledger.remove(f"recording.{key}")
 
     def expire(self, age: timedelta) -> Iterator[str]:
         """Delete each recording whose latest job ended longer ago than this, and give its id."""

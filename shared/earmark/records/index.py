@@ -20,6 +20,8 @@ from earmark.timeline import Record
 INDEX_FILE = "index.json"
 REPORT_FILE = "report.html"
 PEAK_MS = 50
+PASSING = "earmark-passing:"
+"""Starts the id of a recording that is read once and deleted, of which no event tells."""
 
 Metadata = dict[str, bool | int | float | str]
 
@@ -43,6 +45,10 @@ class Identity(Record):
     @property
     def key(self) -> str:
         return key_of(self.id)
+
+    @property
+    def is_passing(self) -> bool:
+        return self.id.startswith(PASSING)
 
 
 class Recording(Identity):

@@ -1,11 +1,13 @@
 """Who speaks when."""
 
 from earmark.records.base import Artifact
+from earmark.records.call import Role
 from earmark.timeline import Span
 
 
 class Turn(Span):
     speaker: str
+    role: Role | None = None
     channel: int = 0
 
 

@@ -1,6 +1,7 @@
 """What is said."""
 
 from earmark.records.base import Artifact
+from earmark.records.call import Role
 from earmark.timeline import Span
 
 
@@ -23,6 +24,8 @@ class Segment(Span):
 
     id: str
     speaker: str | None
+    role: Role | None = None
+    """In the call profile. It outlasts a renaming."""
     channel: int = 0
     language: str
     text: str

@@ -8,7 +8,6 @@
 A subject of the two work queues holds one message at most, so nothing is queued twice.
 """
 
-import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -21,7 +20,7 @@ from earmark.events import Event, Kind
 from earmark.job import Task
 from earmark.orders import Lane
 from earmark.runners.cluster.link import Link
-from earmark.runners.cluster.streams import BUCKET, EVENTS, JOBS, LEDGER, TASKS, Stream
+from earmark.runners.cluster.streams import BUCKET, EVENTS, JOBS, LEDGER, TASKS, Stream, together
 from earmark.timeline import Record
 
 _SCANNED = 5000
@@ -137,29 +136,24 @@ class StreamEvents:
         self._link, self._stream = link, Stream(link, EVENTS)
 
     def append(self, key: str, revision: int, events: Sequence[Event]) -> None:
-        async def publish(batch: Sequence[Event]) -> None:
-            sent = (
-                self._link.jetstream.publish(
-                    f"events.{key}.{revision}.{event.kind}",
-                    event.json,
-                    stream=EVENTS,
-                    headers={"Nats-Msg-Id": event.id, "content-type": "application/cloudevents+json"},
-                )
-                for event in batch
+        *rest, marker = (
+            partial(
+                self._link.jetstream.publish,
+                f"events.{key}.{revision}.{event.kind}",
+                event.json,
+                stream=EVENTS,
+                headers={"Nats-Msg-Id": event.id, "content-type": "application/cloudevents+json"},
             )
-            for answer in await asyncio.gather(*sent, return_exceptions=True):
-                if isinstance(answer, BaseException):
-                    raise answer
-
-        # The last is the completion marker, which must not get ahead of an event that failed.
-        rest = events[:-1]
-        for batch in (*(rest[n : n + _IN_FLIGHT] for n in range(0, len(rest), _IN_FLIGHT)), events[-1:]):
-            self._link.call(partial(publish, batch))
+            for event in events
+        )
+        for start in range(0, len(rest), _IN_FLIGHT):
+            self._link.call(partial(together, rest[start : start + _IN_FLIGHT]))
+        self._link.call(marker)  # It must not get ahead of an event that failed.
 
     def retract(self, key: str, before: int) -> None:
         for revision in {int(subject.split(".")[2]) for subject in self._stream.subjects(f"events.{key}.>")}:
             if revision < before:
-                self._stream.purge(f"events.{key}.{revision}.*")
+                self._stream.shred(f"events.{key}.{revision}.*")
 
     def read(self, after: int, limit: int, kind: Kind | None = None) -> list[tuple[int, bytes]]:
         return self._stream.read(f"events.*.*.{kind}" if kind else "events.>", after, limit)

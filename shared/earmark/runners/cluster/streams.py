@@ -1,6 +1,7 @@
 """The cluster's JetStream streams, and what is done to any of them."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +26,7 @@ _WORK_QUEUE: dict[str, Any] = {
 _REPLICAS = 3
 _NOT_CLUSTERED = 10074
 _ALREADY_QUEUED = "maximum messages per subject exceeded"
+_ALREADY_REMOVED = (10043, 10057)
 _BATCH = 256
 
 
@@ -47,6 +49,13 @@ async def prepare(jetstream: JetStreamContext) -> None:
             if error.err_code != _NOT_CLUSTERED:
                 raise
             await make(1)
+
+
+async def together(requests: Sequence[Callable[[], Awaitable[object]]]) -> None:
+    """Send requests in order without waiting for each answer."""
+    for answer in await asyncio.gather(*(request() for request in requests), return_exceptions=True):
+        if isinstance(answer, BaseException):
+            raise answer
 
 
 @dataclass(frozen=True)
@@ -73,6 +82,22 @@ class Stream:
     def purge(self, pattern: str) -> None:
         if self.subjects(pattern):
             self.link.call(partial(self.link.jetstream.purge_stream, self.name, subject=pattern))
+
+    def shred(self, pattern: str) -> None:
+        """Remove messages one by one, which overwrites them on disk. A purge leaves their bytes there."""
+
+        async def remove(number: int) -> None:
+            try:
+                await self.link.jetstream.delete_msg(self.name, number)
+            except APIError as error:
+                if error.err_code not in _ALREADY_REMOVED:
+                    raise
+
+        after = 0
+        while page := self.read(pattern, after, _BATCH):
+            after = page[-1][0]
+            self.link.call(partial(together, [partial(remove, number) for number, _ in page]))
+        self.purge(pattern)
 
     def consumer(self, name: str) -> ConsumerInfo | None:
         async def find() -> ConsumerInfo | None:

@@ -1,9 +1,11 @@
 """A library's ledger, queue and event log, in one SQLite file that several processes may use."""
 
+import io
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,9 @@ from earmark.desk.parts import Ledger
 from earmark.desk.states import JobState
 from earmark.errors import UnavailableError
 from earmark.events import Event, Kind
+from earmark.files import digest
 from earmark.orders import Lane
+from earmark.stores.folder import write_whole
 from earmark.versions import NewerFormatError
 
 _FORMAT_VERSION = 1
@@ -25,8 +29,8 @@ CREATE TABLE ledger (key TEXT PRIMARY KEY, value BLOB NOT NULL, version INTEGER 
 CREATE TABLE queue (position INTEGER PRIMARY KEY AUTOINCREMENT, job TEXT UNIQUE NOT NULL, lane TEXT NOT NULL);
 CREATE INDEX queue_by_lane ON queue (lane, position);
 CREATE TABLE events (
-    position INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT, revision INTEGER, id TEXT, kind TEXT, json BLOB,
-    UNIQUE (key, revision, id)
+    position INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT, revision INTEGER, id TEXT, kind TEXT,
+    file TEXT, start INTEGER, UNIQUE (key, revision, id)
 );
 CREATE INDEX events_by_kind ON events (kind, position);
 PRAGMA user_version = {_FORMAT_VERSION};
@@ -121,19 +125,36 @@ class TableQueue:
 
 
 class TableEvents:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    """The text lies in files, because SQLite may keep stray copies of a row that has been deleted."""
+
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database, self._folder = database, folder
 
     def append(self, key: str, revision: int, events: Sequence[Event]) -> None:
-        rows = ((key, revision, event.id, event.kind, event.json) for event in events)
-        self._database.write("INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?)", *rows)
+        name, lines = f"{key}/{revision}-{digest(events[-1].id)}", [event.json + b"\n" for event in events]
+        if not (self._folder / name).exists():
+            write_whole(self._folder / name, io.BytesIO(b"".join(lines)))
+        starts = accumulate(map(len, lines), initial=0)
+        rows = ((key, revision, it.id, it.kind, name, at) for it, at in zip(events, starts, strict=False))
+        self._database.write("INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", *rows)
 
     def retract(self, key: str, before: int) -> None:
-        if self._database.write("DELETE FROM events WHERE key = ? AND revision < ?", (key, before)):
-            self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # The journal still holds their text.
+        self._database.write("DELETE FROM events WHERE key = ? AND revision < ?", (key, before))
+        for file in (self._folder / key).glob("[0-9]*"):
+            if int(file.name.partition("-")[0]) < before:
+                file.unlink(missing_ok=True)
 
     def read(self, after: int, limit: int, kind: Kind | None = None) -> list[tuple[int, bytes]]:
-        return _page(self._database, "position, json FROM events", after, limit, "kind", kind)
+        rows, found = (
+            _page(self._database, "position, file, start FROM events", after, limit, "kind", kind),
+            [],
+        )
+        for name, own in groupby(rows, key=lambda row: row[1]):
+            with suppress(FileNotFoundError), (self._folder / name).open("rb") as file:  # Just retracted.
+                for position, _, start in own:
+                    file.seek(start)
+                    found.append((position, file.readline().rstrip()))
+        return found or (self.read(rows[-1][0], limit, kind) if rows else [])
 
 
 def _page(database: Database, what: str, after: int, limit: int, column: str, only: str | None) -> list[Any]:

@@ -28,7 +28,8 @@ class Library:
         self._database = database = Database(self.home / "library.sqlite")
         self.queue = TableQueue(database)
         store = FolderStore(self.home / "recordings")
-        self.desk = Desk(TableLedger(database), self.queue, TableEvents(database), store, self.home)
+        events = TableEvents(database, self.home / "events")
+        self.desk = Desk(TableLedger(database), self.queue, events, store, self.home)
         self._scratch = own_folder(self.home / "scratch", self._cancel_tied)
 
     def tie(self, job: Job) -> None:
