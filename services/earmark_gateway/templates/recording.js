@@ -1,0 +1,5 @@
+{% include "report.js" %}
+
+{% include "requests.js" %}
+
+{% include "editing.js" %}
