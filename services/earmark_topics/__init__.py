@@ -46,7 +46,7 @@ def embed(transcript: Transcript, settings: EmbeddingSettings, files: Files) -> 
     return Embeddings(method="int8", vectors=files.write(file.getvalue(), ".npy"), fingerprint=fingerprint)
 
 
-@stage(version=1, models=_method_models)
+@stage(version=2, models=_method_models)
 def topics(
     transcript: Transcript, embed: Embeddings, sounds: Sounds | None, settings: TopicSettings, files: Files
 ) -> Topics:

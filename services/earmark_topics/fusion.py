@@ -8,8 +8,8 @@ import numpy as np
 
 from earmark.threads import once
 from earmark_topics import cohesion, cues, turns
-from earmark_topics.network import states
-from earmark_topics.passage import Floats, Passage
+from earmark_topics.network import chance, states
+from earmark_topics.passage import Floats, Passage, around
 
 WEIGHTS = Path(__file__).with_name("fusion.npz")
 OPTIONAL = ("ngram", "vector", "phrase", "speaker", "question")
@@ -60,14 +60,16 @@ class Fusion:
     scaling: Scaling
     networks: list[list[Floats]]
 
-    def log_odds(self, passage: Passage, embedding_fingerprint: str) -> Floats:
-        """That a chapter starts at each sentence."""
+    def chances(self, passage: Passage, embedding_fingerprint: str, added: Floats) -> Floats:
+        """That a chapter starts at each sentence, with these log odds added."""
         directions = self.directions if embedding_fingerprint == self.embedding_fingerprint else None
         rows = self.scaling.rows(evidence(passage, self.ngrams, directions))
-        mean: Floats = np.mean(
-            [states(weights, rows)[-1][:, 0] for weights in self.networks], axis=0, dtype=float
-        )
-        return mean
+        outputs = np.mean([states(weights, rows)[-1] for weights in self.networks], axis=0, dtype=float)
+        here, nearby = chance(outputs[:, 0]), chance(outputs[:, 1])
+        here[0] = 0
+        # The second output is the chance of a start within two sentences. The first meets it halfway.
+        agreement = np.log(nearby + 1e-9) - np.log(np.clip(around(here, 2).sum(axis=1), 1e-9, 1))
+        return np.minimum(chance(outputs[:, 0] + added) * np.exp(agreement / 2), 0.999)
 
     def save(self, path: Path) -> None:
         layers = {

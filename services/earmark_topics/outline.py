@@ -18,15 +18,14 @@ from earmark_topics import crf, fusion
 from earmark_topics.breaks import break_log_odds
 from earmark_topics.cues import has_phrase
 from earmark_topics.labels import assign_labels, propose_labels
-from earmark_topics.network import chance
-from earmark_topics.partition import SHORTEST_SENTENCES, chapter_boundaries, subtopic_boundaries
+from earmark_topics.partition import LONG_TALK_WORDS, SHORTEST_SENTENCES, chapter_boundaries, subtopic_boundaries
 from earmark_topics.passage import Floats, Passage
 from earmark_topics.settings import TopicSettings
 from earmark_topics.texttiling import texttiling
 
 # A chapter is off topic if this share of its words is in greetings, farewells or advertising.
 ASIDE_SHARE = 1 / 3
-LONG_TALK_WORDS = 1500
+CRF_SHARE, CRF_SHARE_UNPUNCTUATED = 1 / 3, 1 / 2
 
 
 @dataclass(frozen=True)
@@ -92,12 +91,13 @@ def outline(
 
 
 def _fused(passage: Passage, embedded_by: str, breaks: Floats) -> Floats:
-    """Long talk without sentences leaves the network little to go on, so the CRF's view counts as much."""
-    chances = chance(fusion.shipped().log_odds(passage, embedded_by) + breaks)
-    if not passage.is_punctuated and passage.offsets[-1] >= LONG_TALK_WORDS:
+    """In long talk the CRF's view counts too, and more where there are no sentences to go by."""
+    chances = fusion.shipped().chances(passage, embedded_by, breaks)
+    if passage.offsets[-1] >= LONG_TALK_WORDS:
         second = crf.Crf.load(crf.SHIPPED)
         if second.embedding_fingerprint == embedded_by:
-            return (chances + second.chances(passage)[0]) / 2
+            share = CRF_SHARE if passage.is_punctuated else CRF_SHARE_UNPUNCTUATED
+            return (1 - share) * chances + share * second.chances(passage)[0]
     return chances
 
 
