@@ -50,11 +50,13 @@ def write(path, tracks, codec="pcm_s16le", rate=SAMPLE_RATE, repeats=1):
     return path
 
 
-def index(path, folder):
+def index(path, folder, profile="archive"):
     blob = describe(path)
     with tempfile.TemporaryDirectory() as scratch:
         files = Files(FolderStore(folder / "store"), "benchmark", Path(scratch), {blob.name: path})
-        return ingest.run(source=Source(content=blob), settings=IngestSettings(), files=files), files
+        return ingest.run(
+            source=Source(content=blob), settings=IngestSettings(profile=profile), files=files
+        ), files
 
 
 class Scene:

@@ -6,11 +6,11 @@ from pydantic import Field
 
 from earmark.files import Files
 from earmark.records.media import Media, Source
-from earmark.settings import LanguageSettings
+from earmark.settings import LanguageSettings, ProfileSettings
 from earmark.stage import stage
 
 
-class IngestSettings(LanguageSettings):
+class IngestSettings(LanguageSettings, ProfileSettings):
     audio_tracks: str = Field(
         "auto",
         pattern=r"^(auto|[1-9][0-9]?(,[1-9][0-9]?)*)$",
@@ -34,7 +34,7 @@ class IngestSettings(LanguageSettings):
     )
 
 
-@stage(version=3)
+@stage(version=4)
 def ingest(source: Source, settings: IngestSettings, files: Files) -> Media:
     if source.is_text:
         from earmark_ingest.text import read_transcript

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, permutations, product
+from typing import Literal
 
 import numpy as np
 
@@ -16,6 +17,7 @@ FAINT_DB = 45  # below the loudest channel
 RELATED = 0.15  # the likeness from which one channel holds some of another
 SAME_SPEECH = 0.35  # the likeness from which tracks are no dubs over a shared music bed
 SEPARATION_DB = 30  # both ways together, from which leaks can be muted without harm to the talkers
+CALL_SEPARATION_DB = 8  # the same in a call, where knowing the sides is worth a little of the other voice
 SURROUND_WEIGHT = 0.35  # against the centre's 1: dialogue stays on top, and a voice elsewhere is still heard
 
 
@@ -28,6 +30,8 @@ class Stream:
     """Polarity is corrected, and what is only a copy of another stream is muted."""
     leaks: list[tuple[Channel, Channel]] = field(default_factory=list)
     """Channels of other streams that leak into this one, each with the channel that picks it up."""
+    closeness: float = 0
+    """From 0 for the sides of a call that are well apart, to 1 if they were to sound alike."""
 
 
 def _numbers(noun: str, numbers: Sequence[int]) -> str:
@@ -99,12 +103,24 @@ def _is_surround(track: Track) -> bool:
     return len(track.channels) > 2 and "FC" in track.channels
 
 
-def _belong_together(a: Channel, b: Channel) -> bool:
+def only_side(survey: Survey) -> Literal["left", "right"] | None:
+    """Of two channels, the one that is heard, if the other is silent or steady."""
+    in_use = _in_use(survey.channels)
+    if len(survey.channels) != 2 or len(in_use) != 1 or not in_use[0].varies:
+        return None
+    return "left" if in_use[0] is survey.channels[0] else "right"
+
+
+def _separation_db(a: Channel, b: Channel) -> float:
+    """How much softer each one's sound is in the other, added up."""
+    return -a.leak_into(b).gain_db - b.leak_into(a).gain_db
+
+
+def _belong_together(a: Channel, b: Channel, apart_db: float) -> bool:
     if not (a.varies and b.varies) or (a.track is b.track and _is_surround(a.track)):
         return True
-    separation_db = -a.leak_into(b).gain_db - b.leak_into(a).gain_db
     has_speech = max(a.syllables, b.syllables) > 0
-    return separation_db < SEPARATION_DB and (_likeness(a, b) > RELATED or not has_speech)
+    return _separation_db(a, b) < apart_db and (_likeness(a, b) > RELATED or not has_speech)
 
 
 def _leaks(source: Channel, channel: Channel) -> bool:
@@ -113,11 +129,11 @@ def _leaks(source: Channel, channel: Channel) -> bool:
     return leak.likeness > (RELATED / 3 if leak.overlap < 0.2 else RELATED)
 
 
-def _groups(channels: list[Channel]) -> list[list[Channel]]:
+def _groups(channels: list[Channel], apart_db: float) -> list[list[Channel]]:
     """The connected sets of channels that belong together, in the order of their first members."""
     label = {channel: n for n, channel in enumerate(channels)}
     for a, b in combinations(channels, 2):
-        if label[a] != label[b] and _belong_together(a, b):
+        if label[a] != label[b] and _belong_together(a, b, apart_db):
             kept, dropped = sorted((label[a], label[b]))
             label = {channel: kept if n == dropped else n for channel, n in label.items()}
     return [[channel for channel in channels if label[channel] == n] for n in sorted(set(label.values()))]
@@ -146,16 +162,21 @@ def _as_asked(channels: list[Channel], asked: str) -> list[Stream]:
     return streams
 
 
-def choose_streams(survey: Survey, tracks: list[Track], asked: str) -> tuple[list[Stream], list[Finding]]:
+def choose_streams(
+    survey: Survey, tracks: list[Track], asked: str, *, is_call: bool
+) -> tuple[list[Stream], list[Finding]]:
     """One stream for each independent source of sound, left first. `asked` is the audio_channels setting."""
     channels = [channel for track in tracks for channel in survey.of(track)]
     if asked not in ("auto", "mix"):
         return _as_asked(channels, asked), []
     in_use = _in_use(channels)
-    groups = [in_use] if asked == "mix" else _groups(in_use)
+    groups = [in_use] if asked == "mix" else _groups(in_use, CALL_SEPARATION_DB if is_call else SEPARATION_DB)
     streams = [Stream(_mix(survey, group), automatic=True) for group in groups]
     for (source, _), (group, stream) in permutations(zip(groups, streams, strict=True), 2):
         stream.leaks.extend((a, b) for a, b in product(source, group) if _leaks(a, b))
+    if is_call:
+        nearest_db = min([SEPARATION_DB, *(_separation_db(*pair) for it in streams for pair in it.leaks)])
+        streams = [replace(it, closeness=1 - max(0, nearest_db) / SEPARATION_DB) for it in streams]
     if asked == "mix" or len(channels) == 1:
         return streams, []
 

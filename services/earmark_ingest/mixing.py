@@ -44,7 +44,7 @@ def _own_sound(stream: Stream) -> Floats:
         ringing = around(source.levels, leak.delay + 10, 2).max(1)  # A room rings on for a fifth of a second.
         expected = np.maximum(expected, ringing + leak.gain_db)
     floor = np.percentile(levels, 10)
-    own = (levels > np.maximum(expected, floor) + LEAK_MARGIN_DB).astype(np.float32)
+    own = (levels > np.maximum(expected, floor) + LEAK_MARGIN_DB * (1 - stream.closeness)).astype(np.float32)
     lasting = (around(own, 2, 2).sum(1) >= 3).astype(np.float32)
     # Soft beginnings and ends of words lie within a quarter of a second. Without a leak nothing is muted.
     gate: Floats = np.maximum(around(lasting, 12, 12).max(1), expected < floor)
@@ -74,6 +74,8 @@ class Mixer:
         places = [(track.number, position) for track in tracks for position in range(len(track.channels))]
         self._rows = {place: row for row, place in enumerate(places)}
         self._gates = {n: _own_sound(stream) for n, stream in enumerate(streams) if stream.leaks}
+        self._louder = 0.55 if any(stream.closeness for stream in streams) else 0.9
+        """The share of the power from which a later stream keeps what an earlier one has too."""
         self.inverted = 0
         """How many samples had a channel's polarity turned."""
 
@@ -105,6 +107,6 @@ class Mixer:
         for first, second in combinations(range(len(sums)), 2):
             correlation, share = _correlations(sums[first], sums[second])
             copied = np.abs(correlation) > COPIED
-            gains[first, copied & (share > 0.9)] = 0
-            gains[second, copied & (share <= 0.9)] = 0
+            gains[first, copied & (share > self._louder)] = 0
+            gains[second, copied & (share <= self._louder)] = 0
         return list(map(_faded, sums, gains))

@@ -6,7 +6,7 @@ from earmark.files import Files
 from earmark.records.base import Blob, Finding
 from earmark.records.media import Media
 from earmark_ingest import IngestSettings
-from earmark_ingest.choice import choose_streams, choose_tracks
+from earmark_ingest.choice import choose_streams, choose_tracks, only_side
 from earmark_ingest.container import open_media
 from earmark_ingest.decoding import decode
 from earmark_ingest.levels import Survey
@@ -15,12 +15,18 @@ from earmark_ingest.tracks import BLOCK, Track
 
 
 def _streams(
-    survey: Survey | None, tracks: list[Track], asked: str, length: int, files: Files
+    survey: Survey | None,
+    tracks: list[Track],
+    asked: str,
+    length: int,
+    files: Files,
+    *,
+    is_call: bool = False,
 ) -> tuple[list[Blob], list[Finding]]:
     if len(tracks) == len(tracks[0].channels) == 1 and asked in ("auto", "mix", "split"):
         pieces = (list(tracks[0].read(start, start + BLOCK).T) for start in range(0, length, BLOCK))
         return write_flacs(pieces, 1, length, files), []
-    streams, findings = choose_streams(survey or Survey(tracks, length), tracks, asked)
+    streams, findings = choose_streams(survey or Survey(tracks, length), tracks, asked, is_call=is_call)
     mixer = Mixer(tracks, streams)
     blobs = write_flacs(mixer.pieces(length), len(streams), length, files)
     if mixer.inverted > length / 20:
@@ -57,12 +63,13 @@ def read_recording(content: Blob, settings: IngestSettings, files: Files) -> Med
     if not tracks:
         raise InputError("respoken_track names its only sound track")
     length = max(track.length for track in decoded) // SAMPLES_PER_MS * SAMPLES_PER_MS
-    survey = None
-    if len(tracks) > 1 and not asked:
-        survey = Survey(tracks, length)
+    survey = Survey(tracks, length) if sum(len(track.channels) for track in tracks) > 1 else None
+    if survey and len(tracks) > 1 and not asked:
         tracks, choice = choose_tracks(survey, tracks, settings.languages)
         findings.append(choice)
-    channels, mixed = _streams(survey, tracks, settings.audio_channels, length, files)
+    channels, mixed = _streams(
+        survey, tracks, settings.audio_channels, length, files, is_call=settings.profile == "call"
+    )
     findings += mixed
 
     spoken = None
@@ -79,5 +86,6 @@ def read_recording(content: Blob, settings: IngestSettings, files: Files) -> Med
         findings=findings,
         duration_ms=length // SAMPLES_PER_MS,
         channels=channels,
+        only_side=only_side(survey) if survey and settings.audio_channels == "auto" and not spoken else None,
         respoken=spoken,
     )

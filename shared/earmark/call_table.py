@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from earmark.records.call import PEOPLE, Call, Remark, Side
 from earmark.records.index import Index
+from earmark.tables import Cell
 from earmark.timeline import Span
 
-Cell = str | int | float | bool | None
 Row = dict[str, Cell]
 
 _NO_CALL = Call(talk_share={})
@@ -41,11 +41,12 @@ def _review(call: Call) -> Row:
     row["actions"] = " | ".join(f"{action.speaker}: {action.text}" for action in call.actions)
     for role in PEOPLE:
         side = call.sides.get(role) or Side(speakers=[], talk_ms=0)
+        longest = side.longest_monologue
         row |= {
             f"{role}_talk_share": call.talk_share.get(role),
             f"{role}_words_per_minute": side.words_per_minute,
             f"{role}_interruptions": _count(side.interruptions),
-            f"{role}_longest_monologue_s": _total_s(side.longest_monologue and [side.longest_monologue]),
+            f"{role}_longest_monologue_s": _total_s([longest] if longest else None),
             f"{role}_response_s": _seconds(side.response_ms),
         }
     return row | {

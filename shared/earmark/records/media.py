@@ -1,5 +1,7 @@
 """A recording on its way in."""
 
+from typing import Literal
+
 from earmark.records.base import Artifact, Blob
 from earmark.timeline import Record, Span, span
 
@@ -31,6 +33,8 @@ class Media(Artifact):
     duration_ms: int
     channels: list[Blob] = []
     """One 16 kHz mono FLAC file per independent channel, each `duration_ms` long. Empty for a transcript."""
+    only_side: Literal["left", "right"] | None = None
+    """Which of a file's two channels this is, if the other held nothing and was left out."""
     respoken: Blob | None = None
     """A track of the same form that recognition reads in place of `channels`."""
     cues: list[Cue] = []
