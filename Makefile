@@ -3,13 +3,14 @@ BIN := .venv/bin
 DEMO := samples/town-news.ogg
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/.tools/bin
 
-.PHONY: install demo test lint up down pins
+.PHONY: install demo serve test lint up down chaos check-deploy check-seaweedfs pins
 
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m compileall -q shared services
 	touch $@
 
 .venv/installed-dev: .venv/installed
@@ -21,8 +22,11 @@ demo: export RECORDING := $(or $(value FILE),$(DEMO))
 demo: install
 	$(BIN)/earmark index --out out -- "$$RECORDING"
 
+serve: install
+	$(BIN)/earmark serve
+
 test: .venv/installed-dev
-	deploy/provide nats-server minio espeak-ng chromium
+	deploy/provide nats-server minio espeak-ng chromium openssl
 	$(BIN)/pytest
 
 lint: .venv/installed-dev
@@ -38,11 +42,23 @@ up: install
 down: install
 	$(BIN)/python deploy/loopback.py down
 
+chaos: .venv/installed-dev
+	deploy/provide nats-server minio
+	$(BIN)/python deploy/chaos.py
+
+check-deploy: .venv/installed-dev
+	deploy/provide docker-compose kubectl kube-apiserver etcd openssl
+	$(BIN)/pytest tests/deploy/check_compose.py tests/deploy/check_kubernetes.py
+
+check-seaweedfs: .venv/installed-dev
+	deploy/provide weed openssl
+	$(BIN)/pytest tests/deploy/check_seaweedfs.py
+
 # Needs uv.
 pins:
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
 		--output-file constraints.txt pyproject.toml
 
-# Passwords for compose.yaml.
+# Passwords for Compose and Kubernetes. NATS would read one that starts with a digit as a number.
 .env:
-	umask 077; $(PYTHON) -c "import secrets; [print(f'{n}_PASSWORD=p{secrets.token_hex(16)}') for n in ('NATS', 'STORE')]" > $@
+	umask 077; $(PYTHON) -c "import secrets; [print(f'{n}=p{secrets.token_hex(16)}') for n in ('NATS_PASSWORD', 'STORE_PASSWORD', 'EARMARK_TOKEN')]" > $@
