@@ -29,7 +29,7 @@ class RedactSettings(Settings):
 
 
 @stage(
-    version=1,
+    version=3,
     when=lambda settings: settings.redact,
     hides=True,
     revises=("ingest", "sounds", "speakers", "transcript"),

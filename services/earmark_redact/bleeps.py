@@ -4,6 +4,8 @@ Recognition drops and mis-times digits, so a bleep also takes the voice that no 
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -11,71 +13,85 @@ import soundfile
 from earmark.audio import SAMPLE_RATE, SAMPLES_PER_MS, Audio
 from earmark.files import Files
 from earmark.records.base import Blob
-from earmark.records.transcript import Segment, Transcript, Word
-from earmark.timeline import Span, Timeline, span
-from earmark_redact.dictation import cues_in
-from earmark_redact.tokens import Tokens, placeholders
+from earmark.records.transcript import Transcript, Word
+from earmark.timeline import Span, Timeline, in_order, span
+from earmark_redact.cues import Cues
+from earmark_redact.lexicon import REMOVED
+from earmark_redact.tokens import Tokens
 
 BEFORE_MS, AFTER_MS = 150, 250  # The second also covers a line's echo.
-_WORD_MS, _LETTER_MS, _DIGIT_MS = 200, 80, 500  # the longest that a word is believed to last
-_CHAIN_MS = 1500  # Wordless voice this close to a detail belongs to it.
-_ANSWER_MS = 6000
-_WORDLESS_MS, _UNSCRIPTED_MS = 300, 1000
+_WORD_MS, _LETTER_MS, _DIGIT_MS = 150, 70, 500  # the longest that a word is believed to last
+_BESIDE_MS, _NEARBY_MS = 1500, 4000
+# Voice with no words is suspect from this length: near a detail or a request for one, anywhere, and
+# where a script gave the words, which may leave out or mask what is said.
+_SUSPECT_NEARBY_MS, _SUSPECT_MS, _UNSCRIPTED_MS = 700, 2500, 1000
 _HZ, _LEVEL = 1000, 0.04
 _BLOCK_MS = 60_000
 
 
-def removed_spans(segment: Segment) -> list[Span]:
-    words = segment.words
-    return [span(words[n].start_ms, words[n + 1].end_ms) for n, _ in placeholders(words)]
+class Bleeps(NamedTuple):
+    details: list[Span]
+    wordless: list[Span]
+    """Voice that was not recognised and lies beside no detail."""
 
 
-def to_bleep(transcript: Transcript, speech: list[list[Span]]) -> list[Span]:
-    """The placeholders of a cleaned transcript, and the wordless voice that may be a detail."""
-    segments = transcript.segments
-    removed = [part for segment in segments for part in removed_spans(segment)]
-    scripted = transcript.method == "aligned"
-    wordless = [
-        part
-        for channel, voiced in enumerate(speech)
-        for part in _wordless([it for it in segments if it.channel == channel], voiced, scripted)
-    ]
-    answers = Timeline(_answers(segments))
-    # A script may leave out or mask what is said, and the recognised words are not at hand.
-    suspect = [
-        part
-        for part in wordless
-        if (part.duration_ms >= _WORDLESS_MS and answers.overlap_ms(part))
-        or (scripted and part.duration_ms >= _UNSCRIPTED_MS)
-    ]
-    seeds = Timeline([*removed, *suspect])
-    chains = Timeline(it for it in Timeline([*removed, *wordless], _CHAIN_MS).spans if seeds.overlap_ms(it))
-    return [*removed, *(part for part in wordless if chains.overlap_ms(part))]
+def to_bleep(transcript: Transcript, speech: list[list[Span]]) -> Bleeps:
+    """For a cleaned transcript, and the voiced stretches of each channel."""
+    tokens, scripted = Tokens(transcript.segments), transcript.method == "aligned"
+    removed = [tokens[n].word for n in tokens.removed]
+    nearby = Timeline([*Cues(tokens).answers.spans, *(widened(it, _NEARBY_MS, _NEARBY_MS) for it in removed)])
+    found = Bleeps(list(removed), [])
+    for channel, stretches in enumerate(speech):
+        own = [token for token in tokens if token.voice[1] == channel and not token.glued]
+        words = [
+            (it.word, it.text == REMOVED)
+            for it in own
+            if it.word.confidence or it.text == REMOVED or not scripted
+        ]
+        voiced, whole = Timeline(stretches), set(map(in_order, stretches))
+        for gap, beside in _between(sorted(words, key=lambda pair: pair[0].start_ms), stretches):
+            parts = voiced.crop(gap)
+            for run in Timeline(parts, _BESIDE_MS).spans:
+                length = voiced.overlap_ms(run)
+                alone = any(in_order(part) in whole for part in voiced.crop(run))
+                if any(map(run.overlap_ms, beside)):
+                    found.details.append(run)
+                elif length >= (_UNSCRIPTED_MS if scripted else _SUSPECT_MS) or (
+                    nearby.overlap_ms(run) and length >= _SUSPECT_NEARBY_MS / (1 + alone)
+                ):
+                    found.wordless.append(run)
+    return found
 
 
-def _wordless(segments: list[Segment], voiced: list[Span], scripted: bool) -> Iterator[Span]:
-    words = [word for segment in segments for word in segment.words if word.confidence or not scripted]
-    believed = Timeline(word for word in words if word.duration_ms <= _longest_ms(word))
-    for stretch in voiced:
-        yield from (part for part in believed.gaps(stretch) if part.duration_ms > BEFORE_MS)
+def widened(part: Span, before_ms: int, after_ms: int) -> Span:
+    return span(max(0, part.start_ms - before_ms), part.end_ms + after_ms)
+
+
+def _between(words: list[tuple[Word, bool]], speech: list[Span]) -> Iterator[tuple[Span, list[Span]]]:
+    """Each gap between words, and the reach of the placeholders at its ends.
+
+    A word next to a placeholder may have been stretched over dropped digits, so it is cut to a likely length.
+    """
+    ends = [Word(text="", start_ms=at, end_ms=at) for at in (0, speech[-1].end_ms if speech else 0)]
+    for (left, left_gone), (right, right_gone) in pairwise([(ends[0], False), *words, (ends[1], False)]):
+        start, end = left.end_ms, right.start_ms
+        if right_gone and not left_gone:
+            start = min(start, left.start_ms + _longest_ms(left))
+        elif any(map(str.isdigit, left.text)):  # The end of a number that stays is often timed early.
+            start = max(start, left.start_ms + _longest_ms(left))
+        if left_gone and not right_gone:
+            end = max(end, right.end_ms - _longest_ms(right))
+        if start < end:
+            gone = [word for word, is_gone in ((left, left_gone), (right, right_gone)) if is_gone]
+            yield span(start, end), [widened(word, _BESIDE_MS, _BESIDE_MS) for word in gone]
 
 
 def _longest_ms(word: Word) -> int:
-    return _WORD_MS + sum(_DIGIT_MS if character.isdigit() else _LETTER_MS for character in word.text)
-
-
-def _answers(segments: list[Segment]) -> Iterator[Span]:
-    """The moments after each request for a detail."""
-    tokens = Tokens(segments)
-    for cue in cues_in(tokens):
-        if cue.strong:
-            last = tokens[cue.stop - 1]
-            end = segments[last.segment].words[last.word].end_ms
-            yield span(end, end + _ANSWER_MS)
+    return _WORD_MS + sum(_DIGIT_MS if it.isdigit() else _LETTER_MS * it.isalpha() for it in word.text)
 
 
 def bleeped(stream: Blob, bleeps: Timeline, duration_ms: int, files: Files) -> Blob:
-    """A copy in which a tone replaces the samples. Its phase follows the clock, so a second pass is the same."""
+    """A copy with a tone in place of the samples. Its phase follows the clock, so two passes are as one."""
     path = files.scratch / "bleeped.flac"
     tone = _LEVEL * np.sin(2 * np.pi * _HZ / SAMPLE_RATE * np.arange(SAMPLES_PER_MS))
     with Audio(files, [stream]) as audio, soundfile.SoundFile(path, "w", SAMPLE_RATE, 1, "PCM_16") as copy:

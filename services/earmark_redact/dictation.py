@@ -4,74 +4,60 @@ All thresholds are heuristics. Distances count tokens.
 """
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from earmark_redact.cues import Cue, Cues
+from earmark_redact.doubt import doubted_beyond
 from earmark_redact.figures import Reading, figures_in
-from earmark_redact.lexicon import CUES, HINTS, SOUND_ALIKES, WORDS, Kind
+from earmark_redact.lexicon import SOUND_ALIKES, Kind
 from earmark_redact.runs import Run, is_filler, is_spelt, passes_luhn, runs_of
 from earmark_redact.tokens import Detail, Tokens
 
 _CUE_REACH, _DIRECT, _NEARBY, _CARD_TALK = 40, 4, 24, 150
 _CARD_DIGITS, _LONG, _LONG_IN_PARTS = 13, 7, 9
 _ECHO = 4  # digits that are known again
-_LENGTHS = {Kind.CODE: range(3, 9), Kind.EXPIRY: range(3, 9)}
 _EXPIRY = re.compile(r"(0?[1-9]|1[0-2])(20)?[2-4]\d")
-
-
-class Cue(NamedTuple):
-    first: int
-    stop: int
-    kind: Kind | None
-    """None for a number that is not personal."""
-    strong: bool
-
-
-def cues_in(tokens: Tokens) -> list[Cue]:
-    """In order. Where two overlap, the stronger and then the longer stands."""
-    lists = [*((*it, True) for it in CUES.items()), *((*it, False) for it in HINTS.items())]
-    found = [
-        Cue(phrase.start, phrase.stop, kind, strong)
-        for kind, pattern, strong in [*lists, (None, WORDS["impersonal"], False)]
-        for phrase in tokens.phrases(pattern)
-    ]
-    taken: dict[int, Cue] = {}
-    for cue in sorted(found, key=lambda cue: (not cue.strong, cue.first - cue.stop)):
-        if taken.keys().isdisjoint(range(cue.first, cue.stop)):
-            taken |= dict.fromkeys(range(cue.first, cue.stop), cue)
-    return sorted(set(taken.values()), key=lambda cue: cue.first)
+# A word beside a detail is suspect under this confidence, and beside a card number that lacks digits, this.
+_SUSPECT, _SUSPECT_IF_SHORT = 0.45, 0.75
 
 
 class Dictation:
-    def __init__(self, tokens: Tokens) -> None:
-        self._tokens, self._cues = tokens, cues_in(tokens)
-        self._cue_stops = [cue.stop for cue in self._cues]
-        in_cues = {n for cue in self._cues for n in range(cue.first, cue.stop)}
-        figures = [it for it in figures_in(tokens) if not in_cues.issuperset(range(it.first, it.stop))]
+    def __init__(self, tokens: Tokens, cues: Cues) -> None:
+        self._tokens, self._cues = tokens, cues
+        asked = {cue.stop for cue in cues if cue.strong}
+        figures = [
+            it for it in figures_in(tokens, asked) if not cues.places.issuperset(range(it.first, it.stop))
+        ]
         measures = (it for it in figures if it.reading in (Reading.MEASURE, Reading.DATE))
-        self._barriers = (
-            in_cues | set(tokens.removed) | {n for it in measures for n in range(it.first, it.stop)}
-        )
+        self._barriers = {
+            *cues.places,
+            *tokens.removed,
+            *(n for it in measures for n in range(it.first, it.stop)),
+        }
         self._runs = runs_of(tokens, figures, self._barriers)
         self._kinds: dict[int, Kind | None] = {}
 
     def details(self) -> Iterator[Detail]:
-        removed = sorted(self._tokens.removed)
+        removed = [n for n, kind in self._tokens.removed.items() if kind is not Kind.UNCLEAR]
         answered = 0
         for n, run in enumerate(self._runs):
-            answered = max([answered, *removed[: bisect_left(removed, run.first)][-1:]])
-            cues = self._cues[bisect_left(self._cue_stops, run.first - _CUE_REACH) :]
-            cues = self._cues[len(self._cues) - len(cues) : bisect_right(self._cue_stops, run.first)]
-            if cues and cues[-1].kind is None and self._is_direct(cues[-1], run) and len(run.digits) < 12:
+            if earlier := bisect_left(removed, run.first):
+                answered = max(answered, removed[earlier - 1])
+            cues = self._cues.ending(max(answered + 1, run.first - _CUE_REACH), run.first)
+            if self._is_impersonal(run, cues):
                 self._kinds[n] = None
-            elif kind := self._asked(run, [cue for cue in cues if cue.stop > answered]) or _shaped(run):
+            elif kind := self._asked(run, cues) or _shaped(run):
                 self._kinds[n], answered = kind, run.first
         self._spread()
         self._echoes()
         for n, found in self._kinds.items():
             if found:
                 yield Detail(found, self._places(self._runs[n], found))
+
+    def _is_impersonal(self, run: Run, cues: list[Cue]) -> bool:
+        named = bool(cues) and cues[-1].kind is None and self._is_direct(cues[-1], run)
+        return named and len(run.digits) < _CARD_DIGITS - 1 and not any(it.strong and it.kind for it in cues)
 
     def _is_direct(self, cue: Cue, run: Run) -> bool:
         """Whether the run comes straight after the cue, or opens the answer to it."""
@@ -83,35 +69,40 @@ class Dictation:
         return words <= (_DIRECT if cue.strong else 1)
 
     def _asked(self, run: Run, cues: list[Cue]) -> Kind | None:
-        size = len(run.digits)
         for cue in sorted(reversed(cues), key=lambda cue: not cue.strong):
-            direct = cue.strong and self._is_direct(cue, run)
-            if cue.kind is Kind.EXPIRY:
-                fits = (direct or _is_expiry(run)) and 1 < size < 9 and self._of_a_card(cue)
-            elif not cue.kind or run.is_date:
-                fits = False
-            elif cue.strong:
-                fits = (direct and size >= 2 + (not run.bare)) or (run.bare and size >= 3)
-                fits &= cue.kind is not Kind.CODE or size < 9
-            else:
-                spelt = any(figure.parts == len(figure.digits) >= _ECHO for figure in run.figures)
-                near = run.first - cue.stop <= _NEARBY
-                fits = (run.bare and near and (size >= 6 or spelt)) or (
-                    size >= _LONG and self._is_direct(cue, run)
-                )
-                fits |= cue.kind is Kind.CARD and run.bare and size >= _ECHO and self._is_direct(cue, run)
-            if fits:
+            if self._answers(run, cue):
+                guessed = cue.kind is Kind.CARD and not (cue.strong or self._is_direct(cue, run))
+                if guessed and len(run.digits) < _CARD_DIGITS:
+                    return Kind.NUMBER
                 return Kind.CARD if _is_card(run.digits) else cue.kind
         return None
 
-    def _of_a_card(self, cue: Cue) -> bool:
+    def _answers(self, run: Run, cue: Cue) -> bool:
+        size, direct = len(run.digits), self._is_direct(cue, run)
+        if cue.kind is Kind.EXPIRY:
+            return (direct or _is_expiry(run)) and 1 < size < _LONG_IN_PARTS and self._is_of_a_card(cue)
+        if (
+            cue.kind in (None, Kind.EMAIL)
+            or run.is_date
+            or (cue.kind is Kind.CODE and size >= _LONG_IN_PARTS)
+        ):
+            return False
+        if cue.strong:
+            return size >= 3 - (direct and run.bare) and (direct or run.bare or size >= _CARD_DIGITS)
+        if run.first - cue.stop > _NEARBY:
+            return False
+        if not run.bare:
+            return size >= (_LONG if direct else _CARD_DIGITS)
+        spelt = sum(it.parts for it in run.figures if it.parts == len(it.digits) > 1) >= _ECHO
+        return spelt or size >= (_ECHO if direct and cue.kind is Kind.CARD else 6)
+
+    def _is_of_a_card(self, cue: Cue) -> bool:
         """A contract or an offer expires too."""
-        before = self._cues[bisect_left(self._cue_stops, cue.first - _CARD_TALK) :][:_CARD_TALK]
-        runs = range(max(0, (at := self._run_after(cue.first)) - _NEARBY), at)
+        start = cue.first - _CARD_TALK
         return (
-            any(it.kind in (Kind.CARD, Kind.CODE) and it.first < cue.stop + _NEARBY for it in before)
-            or any(self._kinds.get(n) for n in runs if self._runs[n].stop > cue.first - _CARD_TALK)
-            or any(self._tokens.removed.get(n) is Kind.CARD for n in range(cue.first - _CARD_TALK, cue.first))
+            any(it.kind in (Kind.CARD, Kind.CODE) for it in self._cues.ending(start, cue.stop + _NEARBY))
+            or any(map(self._kinds.get, range(self._run_after(start), self._run_after(cue.first))))
+            or any(self._tokens.removed.get(n) is Kind.CARD for n in range(start, cue.first))
         )
 
     def _run_after(self, place: int) -> int:
@@ -119,17 +110,20 @@ class Dictation:
 
     def _spread(self) -> None:
         """A number near a detail is more of it, a correction of it, or its expiry date or code."""
-        tokens = self._tokens
-        sources = [(range(n, n + 1), kind, "") for n, kind in tokens.removed.items()]
+        sources = [(range(n, n + 1), kind, "") for n, kind in self._tokens.removed.items()]
         sources += [self._source(n, kind) for n, kind in self._kinds.items() if kind]
-        while sources:
-            places, kind, digits = sources.pop()
-            for n in range(max(0, self._run_after(places.start - _NEARBY) - 1), len(self._runs)):
+        for reach in (_DIRECT, _NEARBY):  # The nearer detail names the kind.
+            self._spread_from(sources, reach)
+
+    def _spread_from(self, sources: list[tuple[range, Kind, str]], reach: int) -> None:
+        tokens = self._tokens
+        for places, kind, digits in sources:  # It grows meanwhile.
+            for n in range(max(0, self._run_after(places.start - reach) - 1), len(self._runs)):
                 run = self._runs[n]
-                if run.first > places.stop + _NEARBY:
+                if run.first > places.stop + reach:
                     break
                 between = range(places.stop, run.first) or range(run.stop, places.start)
-                if n in self._kinds or len(between) > _NEARBY:
+                if n in self._kinds or len(between) > reach:
                     continue
                 words = sum(not is_filler(tokens, m) for m in between)
                 if found := _beside(run, kind, digits, words, follows=run.first >= places.stop):
@@ -147,13 +141,14 @@ class Dictation:
         for n, run in enumerate(self._runs):
             parts = _parts(run.digits)
             if run.bare and parts and all(part in known for part in parts):
-                self._kinds.setdefault(n, known[parts[0]])
+                self._kinds[n] = self._kinds.get(n) or known[parts[0]]
 
     def _places(self, run: Run, kind: Kind) -> list[int]:
-        """The run's numbers, what its speaker says between them, and what may be misheard digits at its ends."""
+        """The run's numbers, its speaker's words between them, and what may be misheard digits around it."""
         tokens = self._tokens
         numbers = {n for figure in run.figures for n in range(figure.first, figure.stop)}
         segments, voices = {tokens[n].segment for n in numbers}, {tokens[n].voice for n in numbers}
+        voices = {voice for voice in voices if voice[0]}
         places = [
             n
             for n in range(run.first, run.stop)
@@ -161,19 +156,26 @@ class Dictation:
         ]
         if kind is Kind.CARD and _is_card(run.digits):
             return places
-        return [*self._edge(run.first, -1, kind), *places, *self._edge(run.stop - 1, 1, kind)]
+        level = _SUSPECT_IF_SHORT if kind in (Kind.CARD, Kind.NUMBER) and len(run.digits) < 15 else _SUSPECT
+        for end, step in ((run.first, -1), (run.stop - 1, 1)):
+            places += [
+                *self._edge(end, step, kind),
+                *doubted_beyond(tokens, end, step, level, self._barriers),
+            ]
+        return places
 
     def _edge(self, end: int, step: int, kind: Kind) -> Iterator[int]:
+        """The letters of an account or identity number, and words that sound like digits."""
         tokens = self._tokens
         for n in range(end + step, end + step * _NEARBY, step):
             if not 0 <= n < len(tokens) or n in self._barriers or tokens[min(n, n - step)].last:
                 return
-            lettered = kind in (Kind.ACCOUNT, Kind.IDENTITY) and is_spelt(tokens, n)
-            lettered &= tokens[n].capitals and tokens[n].text != "i"
-            alike = tokens[n].text in SOUND_ALIKES and (
-                tokens[n].pauses if step > 0 else len(tokens[end].text) < 4
+            token = tokens[n]
+            letter = (token.capitals and token.text != "i" and is_spelt(tokens, n)) or n in tokens.among(
+                "alphabet"
             )
-            if not (lettered or alike or tokens[n].unsure):
+            alike = token.text in SOUND_ALIKES and (token.pauses if step > 0 else len(tokens[end].text) < 4)
+            if not (alike or (letter and kind in (Kind.ACCOUNT, Kind.IDENTITY, Kind.NUMBER))):
                 return
             yield n
 
@@ -183,9 +185,7 @@ def _is_card(digits: str) -> bool:
 
 
 def _is_expiry(run: Run) -> bool:
-    return bool(
-        re.fullmatch(r"20[2-4]\d|[2-4]\d", run.digits) if run.is_date else _EXPIRY.fullmatch(run.digits)
-    )
+    return bool(re.fullmatch(r"(20)?[2-4]\d" if run.is_date else _EXPIRY, run.digits))
 
 
 def _shaped(run: Run) -> Kind | None:
@@ -201,15 +201,23 @@ def _shaped(run: Run) -> Kind | None:
 def _beside(run: Run, kind: Kind, digits: str, words: int, *, follows: bool) -> Kind | None:
     """What a run is, so many words from a detail of this kind."""
     size = len(run.digits)
-    if kind in (Kind.EMAIL, Kind.PATTERN):
+    if kind in (Kind.EMAIL, Kind.PATTERN) or (kind is Kind.PHONE and words > 2 * _DIRECT):
         return None
     whole = kind is Kind.CARD and len(digits) >= 15
-    if kind in (Kind.CARD, Kind.CODE) and follows and (whole or run.is_date) and _is_expiry(run):
+    if (
+        follows
+        and _is_expiry(run)
+        and (whole or (run.is_date and kind in (Kind.CARD, Kind.CODE, Kind.NUMBER)))
+    ):
         return Kind.EXPIRY if run.bare or words <= _DIRECT else None
     if run.bare and (size >= 3 or not words):
         return Kind.CODE if follows and size == 3 and (whole or kind is Kind.EXPIRY) else kind
-    short_of_a_group = kind is Kind.CARD and 0 < len(digits) < _CARD_DIGITS and size in (4, 8)
-    return kind if short_of_a_group and not run.is_date and words <= 2 * _DIRECT else None
+    lacking = kind in (Kind.CARD, Kind.NUMBER) and _ECHO <= len(digits) < _CARD_DIGITS
+    return (
+        kind
+        if lacking and size >= _ECHO and not run.is_date and words < (_DIRECT if kind is Kind.CARD else 1)
+        else None
+    )
 
 
 def _parts(digits: str) -> list[str]:

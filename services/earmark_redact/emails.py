@@ -1,90 +1,99 @@
 """Email addresses, whether written, spoken, spelt or half heard. All thresholds are heuristics."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
+from earmark_redact.cues import Cues
+from earmark_redact.doubt import doubted_beyond
 from earmark_redact.lexicon import REMOVED, Kind
-from earmark_redact.numbers import numbers_in
-from earmark_redact.runs import is_filler, is_spelt
+from earmark_redact.numbers import value_of
+from earmark_redact.runs import is_spelt
 from earmark_redact.tokens import Detail, Tokens
 
-_CUE_REACH = 40  # tokens
-_NAME_WORDS, _DOMAIN_WORDS = 4, 4
+_REACH = 40  # tokens
+_NAME_WORDS, _DOMAIN_WORDS = 5, 4
 _INTERJECTION = 8  # tokens
 _SPELLING = 3  # letters
+_SUSPECT = 0.45
 
 
 class Addresses:
-    def __init__(self, tokens: Tokens) -> None:
-        self._tokens = tokens
-        self._asked = {n + step for n in tokens.among("email") for step in range(1, _CUE_REACH)}
-        self._numbers = {n for number in numbers_in(tokens) for n in range(number.first, number.stop)}
+    """Each is found by a part that ordinary speech lacks, and followed from there in both directions."""
+
+    def __init__(self, tokens: Tokens, cues: Cues) -> None:
+        self._tokens, self._cues = tokens, cues
+        self._asked = {cue.stop + n for cue in cues if cue.kind is Kind.EMAIL for n in range(_REACH)}
+        self._joiners, self._ats = tokens.among("joiners"), tokens.among("at")
 
     def details(self) -> Iterator[Detail]:
         tokens = self._tokens
         taken = {n for n, kind in tokens.removed.items() if kind is Kind.EMAIL}
         for n in reversed(range(len(tokens))):
-            if n not in taken and (places := self._address_ending_at(n)):
+            if n not in taken and (places := self._address_at(n)):
+                for end, step in ((min(places), -1), (max(places), 1)):
+                    places += doubted_beyond(tokens, end, step, _SUSPECT, self._cues.places)
                 taken.update(places)
                 yield Detail(Kind.EMAIL, places)
-        near = {n + step for n in taken for step in range(-_CUE_REACH, _CUE_REACH)} | self._asked
-        letters: list[int] = []
-        for n in range(len(tokens) + 1):
-            if n in near and n < len(tokens) and len(tokens[n].text) == 1 and tokens[n].capitals:
-                letters.append(n)
-                continue
-            if len(letters) >= _SPELLING:
+        near = self._asked.union(*(range(max(0, n - _REACH), n + _REACH) for n in taken))
+        for spelt, run in groupby(range(len(tokens)), lambda n: n in near and self._is_letter(n)):
+            if spelt and len(letters := list(run)) >= _SPELLING:
                 yield Detail(Kind.EMAIL, letters)
-            letters = []
 
-    def _address_ending_at(self, end: int) -> list[int]:
+    def _address_at(self, n: int) -> list[int]:
+        tokens, text = self._tokens, self._tokens[n].text
+        if text == "@" and n and tokens[n - 1].glued:
+            return [n]
+        if n in self._ats and text not in ("at", "sign", "@"):
+            return [*self._name_before(n), n, *self._rest_after(n)]
+        provider = n in tokens.among("providers")
+        if provider or self._is_ending(n):
+            return self._ending_at(n, provider)
+        spoken_mark = text in ("dot", "punto", "underscore") and tokens.flows(n)
+        if n in self._asked and spoken_mark and (name := self._name_before(n)):
+            return [*name, n, *self._rest_after(n)]
+        return []
+
+    def _is_ending(self, n: int) -> bool:
         tokens = self._tokens
-        provider = end in tokens.among("providers")
-        written = tokens[end].text == "@"
-        if written:  # Its ending is not a known one, but a handle such as @name has no word before it.
-            return [end] if end and tokens[end - 1].glued else []
-        if not (provider or (end in tokens.among("endings") and self._follows_a_dot(end))):
-            return []
+        if not n or n not in tokens.among("endings"):
+            return False
+        return (tokens[n - 1].glued and tokens[n - 1].after == ".") or n - 1 in tokens.among("dot")
+
+    def _ending_at(self, end: int, provider: bool) -> list[int]:
+        tokens = self._tokens
         domain, words = [end], 0
         for n in self._before(end):
-            if n in tokens.among("at") or tokens[n].text == "@":
+            if n in self._ats:
                 name = self._name_before(n)
-                plain = tokens[n].text == "at" and end not in self._asked and not provider
-                if name and not (plain and self._is_a_site(name, domain)):
+                doubtful = tokens[n].text == "at" and end not in self._asked
+                if name and not (doubtful and self._is_a_site(name, domain, provider)):
                     return [*name, n, *domain]
-                break
+                return domain if end in self._asked and not provider else []
             words += not (self._is_part(n) or self._joins(n, domain[-1]))
-            if words > _DOMAIN_WORDS or n in tokens.among("email") or self._stands_before(n):
+            if words > _DOMAIN_WORDS or (self._stands_before(n) and not self._joins(n, domain[-1])):
                 break
             domain.append(n)
         # The "at" is often lost, or heard as part of a word.
-        asked = end in self._asked or any(tokens[n].unsure for n in domain[1:3] if tokens[n].glued)
-        if asked and not provider and len(domain) > 1:
-            return [end, *self._name_before(end)]
-        return []
+        misheard = tokens[end].unsure and tokens[end - 1].glued and tokens[domain[-1]].text != "www"
+        return [end, *self._name_before(end)] if (end in self._asked or misheard) and not provider else []
 
-    def _is_a_site(self, name: list[int], domain: list[int]) -> bool:
-        """As in "tickets at example.com". People give a name with parts, or open their answer with it."""
+    def _is_a_site(self, name: list[int], domain: list[int], provider: bool) -> bool:
+        """As in "buy tickets at example.com". A name has parts, or is announced, or opens a sentence."""
         tokens = self._tokens
         if any(tokens[n].text == "www" for n in domain):
             return True
-        if any(
-            self._is_part(n) or tokens[n].glued or tokens[n].unsure or tokens[n].text[0] == "_" for n in name
-        ):
+        if any(n in self._joiners or tokens[n].glued or tokens[n].text.isdecimal() for n in name):
             return False
         start = min(name) - 1
-        return start >= 0 and not tokens[start].last and tokens[start].text not in ("is", "s", "to", "es")
-
-    def _follows_a_dot(self, n: int) -> bool:
-        tokens = self._tokens
-        if not n or tokens[n - 1].text[0].isdecimal() and tokens[n].text not in ("com", "org", "net"):
-            return False
-        written = tokens[n - 1].glued and tokens[n - 1].after == "." and len(tokens[n].text) > 1
-        return written or (n - 1 in tokens.among("dot") and tokens[n - 1].text not in ("point", "period"))
+        announced = (
+            start < 0 or tokens[start].pauses or tokens[start].text in ("is", "s", "to", "on", "at", "es")
+        )
+        return not (announced or (provider and tokens[domain[0]].text.endswith("mail")))
 
     def _before(self, n: int) -> Iterator[int]:
         """The speaker's earlier tokens, latest first, passing over a short turn of the other party."""
         tokens, skipped = self._tokens, 0
-        for m in reversed(range(max(0, n - 2 * _CUE_REACH), n)):
+        for m in reversed(range(max(0, n - 2 * _REACH), n)):
             if tokens[m].voice == tokens[n].voice and not self._is_a_nod(m):
                 if tokens[m].text == REMOVED:
                     return
@@ -95,37 +104,41 @@ class Addresses:
 
     def _is_a_nod(self, n: int) -> bool:
         tokens = self._tokens
-        return n in tokens.among("fillers") and tokens[n].pauses and (not n or tokens[n - 1].pauses)
+        return n in tokens.among("fillers") and not self._is_letter(n) and tokens[n].pauses
 
     def _name_before(self, at: int) -> list[int]:
         tokens = self._tokens
         name, words = [at], 0
         for n in self._before(at):
-            joined = self._joins(n, name[-1])
-            if n in tokens.among("email") and not joined:
-                break
-            opens = len(name) == 1
-            new_sentence = tokens[n].segment != tokens[name[-1]].segment
-            if not joined and (self._stands_before(n) or (new_sentence and not (opens or self._is_part(n)))):
-                break
-            if not (joined or self._is_part(n)):
-                words += 1
+            if not self._joins(n, name[-1]):
+                new_sentence = tokens[n].segment != tokens[name[-1]].segment and len(name) > 1
+                if self._stands_before(n) or (new_sentence and not self._is_part(n)):
+                    break
+                words += not self._is_part(n)
                 if words > (_NAME_WORDS if at in self._asked else 2):
                     break
             name.append(n)
         return name[1:]
 
+    def _rest_after(self, first: int) -> Iterator[int]:
+        tokens, words = self._tokens, 0
+        for n in range(first + 1, min(first + _REACH, len(tokens))):
+            words += not (self._is_part(n) or n in self._ats or tokens[n - 1].glued)
+            if not tokens.flows(n - 1) or words > _DOMAIN_WORDS or tokens[n].text == REMOVED:
+                return
+            yield n
+
     def _stands_before(self, n: int) -> bool:
-        tokens = self._tokens
-        letter = len(tokens[n].text) == 1 and tokens[n].capitals
-        return n in tokens.among("before_address") and not letter or tokens[n].after.startswith("?")
+        listed = n in self._tokens.among("before_address") and not self._is_letter(n)
+        return listed or n in self._cues.places or "?" in self._tokens[n].after
 
     def _joins(self, n: int, following: int) -> bool:
-        tokens = self._tokens
-        glued = tokens[n].glued and tokens[n].after not in ("'", "’")
-        return glued or following in tokens.among("joiners")
+        token = self._tokens[n]
+        return (token.glued and token.after not in ("'", "’")) or following in self._joiners
+
+    def _is_letter(self, n: int) -> bool:
+        return len(self._tokens[n].text) == 1 and self._tokens[n].capitals
 
     def _is_part(self, n: int) -> bool:
         tokens = self._tokens
-        marks = n in tokens.among("joiners") or tokens[n].text == "_"
-        return marks or n in self._numbers or is_spelt(tokens, n) or is_filler(tokens, n) and tokens[n].pauses
+        return n in self._joiners or is_spelt(tokens, n) or bool(value_of(tokens[n]))

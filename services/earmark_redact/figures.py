@@ -5,7 +5,7 @@ All thresholds are heuristics.
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
@@ -43,18 +43,22 @@ class Figure:
     parts: int = 1
 
 
-def figures_in(tokens: Tokens) -> Iterator[Figure]:
+def figures_in(tokens: Tokens, asked: Container[int]) -> Iterator[Figure]:
+    """`asked` holds the position after each request for a detail."""
     for row in _rows(tokens):
         for part in _parted(tokens, row):
-            yield _figure(tokens, part)
+            yield _figure(tokens, part, asked)
 
 
 def _rows(tokens: Tokens) -> Iterator[list[Number]]:
+    """A currency's sign does not end a row of amounts: recognition writes "forty-two forty-two" as $42.42."""
     row: list[Number] = []
     for number in numbers_in(tokens):
-        if row and (number.first > row[-1].stop or tokens[number.first - 1].last):
-            yield row
-            row = []
+        if row:
+            priced = _is_sign(tokens, number.first - 1) and _is_sign(tokens, row[0].first - 1)
+            if number.first > row[-1].stop + priced or tokens[row[-1].stop - 1].last:
+                yield row
+                row = []
         row.append(number)
     if row:
         yield row
@@ -66,21 +70,22 @@ def _parted(tokens: Tokens, row: list[Number]) -> list[list[Number]]:
         return [row]
     if _DATE.fullmatch(_as_written(tokens, row)):
         return [row]
-    if _has_unit(tokens, row[-1].stop) or _month_after(tokens, row[-1].stop):
+    if len(row[-1].digits) > 1 and _has_unit(tokens, row[-1].stop) or _month_after(tokens, row[-1].stop):
         return [row[:-1], row[-1:]]
     head = row[0]
-    priced = _is_sign(tokens, head.first - 1) and "." in head.written
-    if priced and tokens[head.stop - 1].pauses:
-        return [row[:1], row[1:]]
-    return [row]
+    priced = _is_sign(tokens, head.first - 1) and not _is_sign(tokens, row[1].first - 1)
+    return [row[:1], row[1:]] if priced and tokens[head.stop - 1].pauses and len(row) > 2 else [row]
 
 
-def _figure(tokens: Tokens, row: list[Number]) -> Figure:
+def _figure(tokens: Tokens, row: list[Number], asked: Container[int]) -> Figure:
     first, stop, digits = row[0].first, row[-1].stop, "".join(number.digits for number in row)
     fits = len(digits.rstrip("0")) <= _LONGEST_AMOUNT if len(row) == 1 else len(digits) <= _SHORT
+    fits &= not len(digits) == len(row) > 2  # No amount is said digit by digit.
     led = tokens.flows(first - 1)
-    paid = led and first - 1 in tokens.among("amount_before")
-    if fits and (_has_unit(tokens, stop) or _is_sign(tokens, first - 1) or (paid and _is_sum(row))):
+    paid = led and first - 1 in tokens.among("amount_before") and _is_sum(row)
+    signed = _is_sign(tokens, first - 1)
+    answers = tokens.flows(first - 2) and (first - 1 in asked or first - 2 in asked)
+    if fits and (_has_unit(tokens, stop) or paid or (signed and not answers)):
         reading = Reading.MEASURE
     elif len(digits) <= _SHORT and (month := _month_before(tokens, first)) is not None:
         first, reading = month, Reading.DATE
@@ -105,11 +110,20 @@ def _has_measured_form(tokens: Tokens, row: list[Number]) -> bool:
     digits, values = "".join(number.digits for number in row), [number.digits[:9] for number in row]
     steps = {int(later) - int(earlier) for earlier, later in pairwise(values)}
     counts = len(row) > 2 and len(steps) == 1 and 0 not in steps
+    spaced = (
+        len(digits) < _LONGEST_AMOUNT and values[0][0] != "0" and set(values[1:]) <= {"000", "1000", "100"}
+    )
     spelt_year = len(row) == 2 and re.fullmatch(_YEAR, digits)
-    formed = len(digits) < 15 and all(
+    formed = all(
         _FORMED.fullmatch(number.written) and not re.match(r"0\d\d", number.written) for number in row
     )
-    return bool(counts or spelt_year or formed or _DATE.fullmatch(_as_written(tokens, row)))
+    return bool(
+        counts
+        or (spaced and len(row) > 1)
+        or spelt_year
+        or formed
+        or _DATE.fullmatch(_as_written(tokens, row))
+    )
 
 
 def _as_written(tokens: Tokens, row: list[Number]) -> str:

@@ -18,7 +18,8 @@ class Kind(StrEnum):
     IDENTITY = "identity number"
     PHONE = "phone number"
     EMAIL = "email address"
-    NUMBER = "long number"
+    NUMBER = "personal number"
+    UNCLEAR = "unclear speech"
     PATTERN = "personal detail"
 
 

@@ -10,16 +10,20 @@ from functools import lru_cache
 from text_to_num import text2num
 
 from earmark_redact.lexicon import DIGITS, REPEATS, SOUND_ALIKES
-from earmark_redact.tokens import Tokens
+from earmark_redact.tokens import Token, Tokens
 
 _SPELT = ("en", "es", "fr", "de", "it", "pt", "nl", "da")  # the languages of text2num
 LANGUAGES = frozenset({*_SPELT, *DIGITS, "zh", "ja"})
 """Those whose number words are read."""
 
-# text2num wants these with their accents.
-_ACCENTED = {"zero": "zéro", "funf": "fünf", "zwolf": "zwölf", "tres": "três", "een": "één"}
+_ACCENTED = {
+    "veintidos": "veintidós",
+    "veintitres": "veintitrés",
+    "veintiseis": "veintiséis",
+}  # often typed bare
 _CONJUNCTIONS = frozenset({"and", "y", "et", "e"})
 _OTHER_MEANING = frozenset({"once", "un", "una"})
+_UNIT = 1_000_000  # From here on, a number's name is read as its unit.
 _LONGEST = 12  # words in one number
 _HAN_DIGITS = "零〇一幺二两三四五六七八九"
 
@@ -45,23 +49,25 @@ def _value(text: str, language: str) -> str | None:
         return str(int(unicodedata.numeric(text))) if text in _HAN_DIGITS else None
     own = [language] if language in _SPELT else []
     for tried in own if text in _OTHER_MEANING else [*own, "en", "es"]:
-        for spelling in dict.fromkeys([text, _ACCENTED.get(text, text)]):
-            with suppress(ValueError):
-                return str(text2num(spelling, tried))
+        with suppress(ValueError):
+            value = text2num(_ACCENTED.get(text, text), tried)
+            return str(value) if value < _UNIT else None
     return None
+
+
+def value_of(token: Token) -> str | None:
+    return token.text if token.text[0].isdecimal() else _value(token.spelling, token.language)
 
 
 def _number_at(tokens: Tokens, first: int) -> Number | None:
     token = tokens[first]
-    if token.text[0].isdecimal():
-        return Number(first, first + 1, token.text)
-    if (value := _value(token.text, token.language)) is None:
+    if (value := value_of(token)) is None:
         return None
-    number, text = Number(first, first + 1, value), token.text
+    number, text = Number(first, first + 1, value), token.spelling
     for n in range(first + 1, first + _LONGEST):
-        if value == "0" or not tokens.flows(n - 1):
+        if value == "0" or value is token.text or not tokens.flows(n - 1):
             break
-        text += f" {tokens[n].text}"
+        text += f" {tokens[n].spelling}"
         if tokens[n].text not in _CONJUNCTIONS:
             if (longer := _value(text, token.language)) is None:
                 break

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 import regex
 
 from earmark.errors import InputError
-from earmark.records.transcript import Segment
 from earmark_redact.lexicon import REMOVED, Kind
 from earmark_redact.numbers import numbers_in
 from earmark_redact.runs import is_spelt
@@ -72,8 +71,8 @@ class _Text:
                 yield [n for at in range(first, stop) for n in self.places[at]]
 
 
-def matches(patterns: list[regex.Pattern], tokens: Tokens, segments: list[Segment]) -> Iterator[Detail]:
-    texts = [*_as_written(tokens, segments), *_closed_up(tokens)] if patterns else []
+def matches(patterns: list[regex.Pattern], tokens: Tokens) -> Iterator[Detail]:
+    texts = [*_as_written(tokens), *_closed_up(tokens)] if patterns else []
     for number, pattern in enumerate(patterns, 1):
         try:
             yield from (Detail(Kind.PATTERN, places) for text in texts for places in text.matches(pattern))
@@ -81,11 +80,11 @@ def matches(patterns: list[regex.Pattern], tokens: Tokens, segments: list[Segmen
             raise InputError(f"redact_patterns: pattern {number} is too slow; avoid nested repeats") from None
 
 
-def _as_written(tokens: Tokens, segments: list[Segment]) -> list[_Text]:
+def _as_written(tokens: Tokens) -> list[_Text]:
     texts: dict[object, _Text] = {}
     for n, token in enumerate(tokens):
         if not (n and tokens[n - 1].glued):
-            text, word = texts.setdefault(token.voice, _Text()), segments[token.segment].words[token.word]
+            text, word = texts.setdefault(token.voice, _Text()), token.word
             text.add("" if word.attached else " ", range(0))
             text.add(REMOVED if token.text == REMOVED else word.text, range(n, n + 1))
     return list(texts.values())

@@ -14,7 +14,7 @@ from earmark.records.sounds import Sounds
 from earmark.records.speakers import Speakers
 from earmark.records.transcript import Segment, Transcript, Word
 from earmark.timeline import Span, Timeline, clock, span
-from earmark_redact.bleeps import AFTER_MS, BEFORE_MS, bleeped, to_bleep
+from earmark_redact.bleeps import AFTER_MS, BEFORE_MS, Bleeps, bleeped, to_bleep, widened
 from earmark_redact.keypad import keypad_tones
 from earmark_redact.lexicon import Kind
 from earmark_redact.numbers import LANGUAGES
@@ -46,16 +46,17 @@ def redacted(
         for it in cleaned(transcript.segments, patterns)
     ]
     transcript = transcript.model_copy(update={"segments": segments})
+    bleeps = to_bleep(transcript, sounds.speech) if sounds else Bleeps([], [])
     revised: dict[str, Artifact] = {
         "transcript": transcript,
-        "ingest": _clean_media(media, to_bleep(transcript, sounds.speech) if sounds else [], files),
+        "ingest": _clean_media(media, [*bleeps.details, *bleeps.wordless], files),
     }
     if sounds:
         revised["sounds"] = sounds
     if speakers:
         turns = [turn.model_copy(update={"speaker": names[turn.speaker]}) for turn in turns]
         revised["speakers"] = speakers.model_copy(update={"turns": turns})
-    return Artifact(method="rules", findings=list(_findings(segments)), revised=revised)
+    return Artifact(method="rules", findings=list(_findings(segments, bleeps.wordless)), revised=revised)
 
 
 def _clean_names(names: Iterable[str | None], patterns: list[regex.Pattern]) -> dict[str | None, str]:
@@ -80,8 +81,8 @@ def _clean_media(media: Media, spoken: list[Span], files: Files) -> Media:
     keyed = Timeline(found, _ONE_FINDING_MS).spans
 
     def bleeps(lead_ms: int) -> Timeline:
-        early = [span(max(0, it.start_ms - lead_ms), it.end_ms) for it in spoken]
-        padded = (span(max(0, it.start_ms - BEFORE_MS), it.end_ms + AFTER_MS) for it in [*early, *found])
+        early = [widened(it, lead_ms, 0) for it in spoken]
+        padded = (widened(it, BEFORE_MS, AFTER_MS) for it in [*early, *found])
         return Timeline(padded, _ONE_BLEEP_MS)
 
     heard = bleeps(_RESPEAKING_MS if media.respoken else 0)
@@ -97,7 +98,7 @@ def _clean_media(media: Media, spoken: list[Span], files: Files) -> Media:
     )
 
 
-def _findings(segments: list[Segment]) -> Iterator[Finding]:
+def _findings(segments: list[Segment], wordless: list[Span]) -> Iterator[Finding]:
     by_kind: defaultdict[Kind, list[Span]] = defaultdict(list)
     for segment in segments:
         for n, kind in placeholders(segment.words):
@@ -105,7 +106,9 @@ def _findings(segments: list[Segment]) -> Iterator[Finding]:
             by_kind[kind].append(span(start, max(end, start + 1)))
     removed = [(it, kind) for kind, spans in by_kind.items() for it in Timeline(spans, _ONE_FINDING_MS).spans]
     for where, kind in sorted(removed, key=lambda pair: pair[0].start_ms):
-        yield _finding("redacted", f"{'An' if kind[0] in 'aeiou' else 'A'} {kind} was removed", where)
+        yield _finding("redacted", f"Removed and marked [{kind}]", where)
+    for where in Timeline(wordless, _ONE_FINDING_MS).spans:
+        yield _finding("redacted", "A voice with no recognised words was bleeped", where)
     if others := sorted({segment.language for segment in segments} - {"en", "es"}):
         unread = "" if LANGUAGES.issuperset(others) else ", and numbers spelt out in words"
         message = f"In {', '.join(others)}, redaction can miss short numbers such as security codes{unread}."

@@ -8,11 +8,13 @@ from itertools import groupby
 import regex
 
 from earmark.records.transcript import Segment, Word, spell
+from earmark_redact.cues import Cues
 from earmark_redact.dictation import Dictation
+from earmark_redact.doubt import garbled
 from earmark_redact.emails import Addresses
 from earmark_redact.lexicon import Kind
 from earmark_redact.patterns import matches
-from earmark_redact.tokens import Tokens, placeholders
+from earmark_redact.tokens import Tokens, breaths, placeholders
 
 _OPENING, _CLOSING = re.compile('["“«¿¡]*'), re.compile('["”».,;:?!…。、，？！।]*$')
 
@@ -21,16 +23,18 @@ def cleaned(segments: list[Segment], patterns: list[regex.Pattern]) -> list[Segm
     """The rules are applied until they find nothing, so that cleaning the result again changes nothing."""
     while True:
         tokens = Tokens(segments)
+        cues = Cues(tokens)
         found = [
-            *Dictation(tokens).details(),
-            *matches(patterns, tokens, segments),
-            *Addresses(tokens).details(),
+            *garbled(tokens, cues.answers, cues.places),  # Of two kinds for one word, the later stands.
+            *Dictation(tokens, cues).details(),
+            *matches(patterns, tokens),
+            *Addresses(tokens, cues).details(),
         ]
         marks: defaultdict[int, dict[int, Kind]] = defaultdict(dict)
         for kind, places in found:
             for n in places:
                 if n not in tokens.removed:
-                    marks[tokens[n].segment][tokens[n].word] = kind
+                    marks[tokens[n].segment][tokens[n].position] = kind
         if not marks:
             return segments
         segments = [_replaced(it, marks[n]) if n in marks else it for n, it in enumerate(segments)]
@@ -40,9 +44,10 @@ def _replaced(segment: Segment, marks: dict[int, Kind]) -> Segment:
     for n, kind in placeholders(segment.words):
         marks |= {n: kind, n + 1: kind}
     words: list[Word] = []
-    for marked, run in groupby(enumerate(segment.words), key=lambda pair: marks.get(pair[0])):
-        said = [word for _, word in run]
-        words += _placeholder(marked, said) if marked else said
+    for part in breaths(segment):  # What the other party says in a pause is not bleeped.
+        for marked, run in groupby(part, marks.get):
+            said = [segment.words[n] for n in run]
+            words += _placeholder(marked, said) if marked else said
     return segment.model_copy(update={"words": words, "text": spell(words)})
 
 

@@ -17,7 +17,7 @@ from earmark_redact.lexicon import REMOVED, WORDS, Kind
 _BREATH_MS = 900
 _UNSURE = 0.5
 _TOKEN = regex.compile(r"\d+(?:[.,:/]\d+)*|\p{Han}|(?:(?!\p{Han})[\p{L}\p{M}])+|[\p{Sc}@%_]")
-_ACCENTS = re.compile("[\u0300-\u036f\u200b-\u200d\u2060]")
+_ACCENTS, _INVISIBLE = re.compile("[\u0300-\u036f]"), re.compile("[\u200b-\u200f\u2060]")
 _PLACEHOLDER = re.compile(rf"\[({'|'.join(Kind)})\]")
 
 
@@ -25,12 +25,14 @@ _PLACEHOLDER = re.compile(rf"\[({'|'.join(Kind)})\]")
 class Token:
     text: str
     """In lower case, without accents, and with ASCII digits."""
+    spelling: str
+    """The same with its accents."""
+    word: Word
     segment: int
-    word: int
+    position: int
+    """Of its word in the segment."""
     voice: tuple[str | None, int]
     language: str
-    unsure: bool
-    """The recogniser doubts its word."""
     capitals: bool = False
     glued: bool = False
     """The next token is in the same word."""
@@ -42,6 +44,14 @@ class Token:
     @property
     def pauses(self) -> bool:
         return self.last or (not self.glued and bool(self.after.strip("-")))
+
+    @property
+    def confidence(self) -> float:
+        return 1 if self.word.confidence is None else self.word.confidence
+
+    @property
+    def unsure(self) -> bool:
+        return self.confidence < _UNSURE
 
 
 class Detail(NamedTuple):
@@ -58,7 +68,8 @@ def placeholders(words: list[Word], start: int = 0) -> Iterator[tuple[int, Kind]
             yield n, Kind(found[1])
 
 
-def _breaths(segment: Segment) -> list[range]:
+def breaths(segment: Segment) -> list[range]:
+    """The positions of a segment's words, parted at long pauses."""
     pairs = enumerate(pairwise(segment.words), 1)
     cuts = [n for n, (word, following) in pairs if following.start_ms - word.end_ms >= _BREATH_MS]
     return [range(*edges) for edges in pairwise([0, *cuts, len(segment.words)]) if segment.words]
@@ -67,35 +78,36 @@ def _breaths(segment: Segment) -> list[range]:
 class Tokens(list[Token]):
     def __init__(self, segments: list[Segment]) -> None:
         self.removed: dict[int, Kind] = {}
-        breaths = [(number, part) for number, segment in enumerate(segments) for part in _breaths(segment)]
+        parts = [(number, part) for number, segment in enumerate(segments) for part in breaths(segment)]
         # An answer may be part of a sentence that began before the question.
-        for number, part in sorted(breaths, key=lambda it: segments[it[0]].words[it[1].start].start_ms):
+        for number, part in sorted(parts, key=lambda it: segments[it[0]].words[it[1].start].start_ms):
             self._read(number, segments[number], part)
         self._text = " ".join(token.text for token in self)
         self._starts = list(accumulate((len(token.text) + 1 for token in self), initial=0))
-        self.phrases = cache(self._phrases)
         self.among = cache(self._among)
 
     def _read(self, number: int, segment: Segment, part: range) -> None:
         first, known = len(self), dict(placeholders(segment.words[part.start : part.stop], part.start))
+        voice = segment.speaker, segment.channel
         for n in part:
-            word, text = segment.words[n], _plain(segment.words[n].text)
-            unsure = word.confidence is not None and word.confidence < _UNSURE
-            place = number, n, (segment.speaker, segment.channel), segment.language, unsure
+            word = segment.words[n]
+            text, place = _plain(word.text), (number, n, voice, segment.language)
             if n in known:
                 self.removed[len(self)] = known[n]
-                self.append(Token(REMOVED, *place))
+                whole = word.at(word.start_ms, max(word.end_ms, segment.words[n + 1].end_ms))
+                self.append(Token(REMOVED, REMOVED, whole, *place))
             elif n - 1 in known:
                 self[-1].after = text.partition("]")[2]
             else:
                 found = list(_TOKEN.finditer(text))
                 for it, following in zip(found, [*found[1:], None], strict=False):
                     after = text[it.end() : following.start() if following else None]
-                    self.append(Token(it[0].lower(), *place, it[0].isupper(), bool(following), after))
+                    forms = _without_accents(it[0].lower()), it[0].lower()
+                    self.append(Token(*forms, word, *place, it[0].isupper(), bool(following), after))
         if len(self) > first:
             self[-1].last = True
 
-    def _phrases(self, pattern: re.Pattern[str]) -> list[range]:
+    def phrases(self, pattern: re.Pattern[str]) -> list[range]:
         return [
             range(bisect_left(self._starts, found.start()), bisect_left(self._starts, found.end()))
             for found in pattern.finditer(self._text)
@@ -113,5 +125,9 @@ class Tokens(list[Token]):
 def _plain(text: str) -> str:
     if text.isascii():
         return text
-    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return "".join(str(unicodedata.decimal(character, character)) for character in bare)
+    visible = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+    return "".join(str(unicodedata.decimal(character, character)) for character in visible)
+
+
+def _without_accents(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text))) or text
