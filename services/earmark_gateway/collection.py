@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
+from itertools import islice
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
@@ -26,8 +27,9 @@ from earmark_gateway.gateway import Position, Served
 router = APIRouter(tags=["library"])
 
 _MOST_VALUES = 100
+_ACTIONS_A_CHUNK = 500
 
-Day = Annotated[date | None, BeforeValidator(lambda day: day or None), Query()]  # Forms send empty fields.
+Day = Annotated[date | None, BeforeValidator(date.fromisoformat)]  # Pydantic would take a number too.
 Values = Annotated[list[str], Query(max_length=_MOST_VALUES)]
 Text = Annotated[str, Query(max_length=LONGEST_QUERY)]
 Pair = Annotated[str, StringConstraints(pattern="^[^=]+=")]
@@ -128,5 +130,10 @@ def export_calls(gateway: Served, filter: Filtered) -> Table:
 @router.get("/exports/opensearch.ndjson", response_class=Lines)
 def export_opensearch(gateway: Served, index: str = "earmark") -> Lines:
     """The whole library as actions for OpenSearch's bulk API."""
-    actions = (lines for _, lines in bulk_actions(gateway.desk, index))
-    return Lines(actions, headers=attachment("opensearch.ndjson"))
+    actions = bulk_actions(gateway.desk, index)
+
+    def chunks() -> Iterator[bytes]:
+        while batch := list(islice(actions, _ACTIONS_A_CHUNK)):
+            yield b"".join(lines for _, lines in batch)
+
+    return Lines(chunks(), headers=attachment("opensearch.ndjson"))

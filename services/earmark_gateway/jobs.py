@@ -1,10 +1,10 @@
 """Submitting recordings, and following, cancelling and retrying their jobs."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field, Json, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, Json
 
 from earmark.desk.states import JobView, Overview
 from earmark.errors import UsageError
@@ -42,7 +42,7 @@ class Submission(BaseModel):
     """A language's code, or a list to choose among such as `en,es`. Detected if unset."""
     only: str = ""
     """Run these stages, with commas between them, what they need, and `publish`."""
-    settings: Json[dict[str, JsonValue]] = {}
+    settings: Json[dict[str, Any]] = {}
     """A JSON object, such as `{"speakers": 2}`. Files, models and addresses are the operator's to set."""
 
     def order(self, lane: Lane, trace: dict[str, str]) -> Order:

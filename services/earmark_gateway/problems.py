@@ -2,7 +2,7 @@
 
 import errno
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
@@ -12,6 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from earmark import errors
 from earmark.timeline import Record
@@ -60,6 +61,8 @@ def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
 def refuse(request: Request, error: Exception) -> Response:
     status, message = _reading(error)
     headers: Mapping[str, str] = (error.headers if isinstance(error, HTTPException) else None) or {}
+    if status == 405:  # Starlette names the methods of the first route with this path only.
+        headers = {"Allow": ", ".join(_methods(request))}
     if request.scope["path"].startswith(_NOT_PAGES):
         cause = Cause(message=message.encode(errors="replace").decode(), type=HTTPStatus(status).name.lower())
         return Response(Problem(error=cause).model_dump_json(), status, headers, "application/json")
@@ -69,6 +72,12 @@ def refuse(request: Request, error: Exception) -> Response:
     response = page(request, "problem.html", status, title=HTTPStatus(status).phrase, message=message)
     response.headers.update(headers)
     return response
+
+
+def _methods(request: Request) -> Iterator[str]:
+    for method in ("GET", "HEAD", "POST", "DELETE"):
+        if any(it.matches({**request.scope, "method": method})[0] is Match.FULL for it in request.app.routes):
+            yield method
 
 
 def _reading(error: Exception) -> tuple[int, str]:

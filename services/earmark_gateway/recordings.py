@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Request, Response
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from earmark.desk.published import Published
 from earmark.desk.states import JobView
@@ -47,13 +47,13 @@ class Standing(Record):
 class NewText(Correction):
     """This text replaces the words in this span, which is usually a segment's. Empty text removes them."""
 
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=False)
 
     channel: int = Field(0, ge=0)
     text: Line = Field(max_length=LONGEST_LINE)
 
 
-class NewName(Record):
+class NewName(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     speaker: str = Field(description="As the published transcript has it.")
@@ -86,7 +86,6 @@ def get_index(recording: RecordingName, gateway: Served) -> Response:
         return Response(file.read(), media_type="application/json")
 
 
-@router.head("/files/{name}", include_in_schema=False)
 @router.get(
     "/files/{name}",
     response_class=Response,

@@ -15,16 +15,13 @@ from earmark_gateway.gateway import LAST_POSITION, Position, Served
 
 router = APIRouter(tags=["events"])
 
+_TYPE = "text/event-stream"
 _PAGE = 1000
 _POLL_S = 0.25
 _HEARTBEAT_S = 15  # Proxies close a silent connection.
 
 
-class EventStream(StreamingResponse):
-    media_type = "text/event-stream"
-
-
-@router.get("/events", response_class=EventStream)
+@router.get("/events", response_class=StreamingResponse, responses={200: {"content": {_TYPE: {}}}})
 async def follow_events(
     request: Request,
     gateway: Served,
@@ -32,7 +29,7 @@ async def follow_events(
     kind: Kind | None = None,
     follow: Annotated[bool, Query(description="If false, the stream ends with the last event.")] = True,
     last_event_id: Annotated[int | None, Header(ge=0, le=LAST_POSITION)] = None,
-) -> EventStream:
+) -> StreamingResponse:
     """Each event's `data` is a CloudEvent, and its `id` is its position in the log.
 
     A new consumer replays from the start. `Last-Event-ID`, or else `after`, resumes.
@@ -55,4 +52,4 @@ async def follow_events(
             page = await read(position)
 
     start = after if last_event_id is None else last_event_id
-    return EventStream(chunks(start, await read(start)), headers={"X-Accel-Buffering": "no"})
+    return StreamingResponse(chunks(start, await read(start)), 200, {"X-Accel-Buffering": "no"}, _TYPE)

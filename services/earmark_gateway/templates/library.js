@@ -8,6 +8,9 @@
 
 sendFromButtons((job) => (!job && $("#unfinished") ? location.assign("/") : watcher.look(true)));
 
+const dropEmpty = ({ formData }) => [...formData].forEach(([name, value]) => value || formData.delete(name));
+addEventListener("formdata", dropEmpty);
+
 // One hit is heard at a time.
 const audio = document.body.appendChild(element("audio"));
 audio.onpause = () => audio.paused && $$(".listen").forEach((button) => (button.ariaPressed = false));

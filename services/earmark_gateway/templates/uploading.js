@@ -10,7 +10,7 @@ if ($("#adding")) {
     $("#adding-title").textContent = files.length === 1 ? "Index 1 file" : `Index ${files.length.toLocaleString("en")} files`;
     $("#adding-names").textContent = files.length > MOST_SHOWN ? `${names}, …` : names;
     if (!(await answered($("#adding")))) return;
-    const fields = [...new FormData($("#adding form"))].filter(([, value]) => value);
+    const fields = [...new FormData($("#adding form"))];
     const idle = !waiting.length;
     for (const file of files) waiting.push({ file, fields });
     if (idle) await work();
