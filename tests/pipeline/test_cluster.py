@@ -10,6 +10,7 @@ import pytest
 from minio import Minio
 
 from builders import NEWS_TEXT, ROOT
+from earmark.runners.cluster.streams import EVENTS, Stream
 from rigs import HOSTED, Talk, cluster_rig, until
 
 own_cluster = pytest.mark.skipif("EARMARK_NATS_URL" in os.environ, reason="it needs a cluster of its own")
@@ -68,6 +69,23 @@ def test_an_urgent_job_passes_the_backlog(shared_rig, tmp_path):
     assert before.backlog == {"urgent": 1, "batch": 24}
     assert sum(view.status == "queued" for _, view in views) == 24 - 16
     assert [words for _, words in call.starts].index(call.words) == 1
+
+
+def test_removing_a_queued_job_strands_no_other_and_hides_no_event(shared_rig, tmp_path):
+    talks = [Talk(tmp_path, "wait") for _ in range(22)]
+    shared_rig.submit(*(talk.path for talk in talks[1:]), *talks[0].arguments)
+    with shared_rig.desk() as desk:
+        jobs = [job for _, job in desk.queue.page(0, 100)]
+        desk.delete(jobs.pop(18)[:32])
+        desk.cancel(jobs.pop(18))
+        talks[0].orders.write_text("finish")
+        until(lambda: not desk.queue.page(0, 1))
+        assert [desk.state(job).status for job in jobs] == ["done"] * 20
+
+        link, stream = desk.link, Stream(desk.link, EVENTS)
+        link.call(lambda: link.jetstream.add_consumer(EVENTS, durable_name="behind"))
+        desk.delete(jobs[5][:32])
+        until(lambda: stream.consumer("behind").num_pending == len(desk.events.read(0, 10**6)))
 
 
 def test_a_bucket_is_read_in_place_and_watched(shared_rig, tmp_path):

@@ -1,6 +1,7 @@
 """One delivery of a task: write its artifact, record it, and queue the tasks that are then ready."""
 
 import logging
+import shutil
 import tempfile
 import threading
 import time
@@ -24,6 +25,7 @@ from earmark.runners.cluster.settings import ClusterSettings
 log = logging.getLogger(__name__)
 
 _DEATHS_AN_ATTEMPT = 3  # Most workers that die are not killed by their task.
+_LEAST_FREE_BYTES = 50_000_000  # With less, a worker would fail every job in the queue in turn.
 _BYTES_AN_HOUR = 50_000_000  # Before ingest, a file's length is guessed from its size.
 
 
@@ -120,12 +122,10 @@ class Attempt:
 
         def compute() -> Result:
             start = time.monotonic()
-            try:
-                scratch = tempfile.TemporaryDirectory(dir=self.scratch)
-            except OSError as error:
-                raise OutageError(f"the worker cannot write to {self.scratch}: {error.strerror}") from error
-            with scratch:
-                work = partial(child.compute, execution, state.origins, Path(scratch.name))
+            if shutil.disk_usage(self.scratch).free < _LEAST_FREE_BYTES:
+                raise OutageError(f"the worker's disk is full ({self.scratch})")
+            with tempfile.TemporaryDirectory(dir=self.scratch) as scratch:
+                work = partial(child.compute, execution, state.origins, Path(scratch))
                 result: Result = self.child.call(work, stage, limit_s, self.abandoned)
             health.STAGE_SECONDS.labels(stage).observe(time.monotonic() - start)
             self.about["seconds"] = round(time.monotonic() - start, 3)

@@ -37,7 +37,7 @@ class TaskMessage(Record):
 
 
 class BucketLedger(Ledger):
-    """Keys are removed by purging, which leaves no marker behind."""
+    """A key is removed by deleting its message, which leaves no marker behind."""
 
     def __init__(self, link: Link) -> None:
         self._link, self._stream = link, Stream(link, LEDGER)
@@ -61,7 +61,7 @@ class BucketLedger(Ledger):
         return self._link.call(swap)
 
     def remove(self, key: str) -> None:
-        self._stream.purge(f"$KV.{BUCKET}.{key}")
+        self._stream.remove(f"$KV.{BUCKET}.{key}")
 
     def scan(self, prefix: str) -> Iterator[bytes]:
         after = 0
@@ -76,7 +76,7 @@ class BucketLedger(Ledger):
         return self._stream.count(f"$KV.{BUCKET}.{prefix}.>")
 
     def erase(self, prefix: str) -> None:
-        self.remove(f"{prefix}.>")
+        self._stream.erase(f"$KV.{BUCKET}.{prefix}.>")
 
 
 class StreamQueue:
@@ -96,7 +96,7 @@ class StreamQueue:
         if state.ticket:
             self._link.call(partial(self._link.client.publish, state.ticket, b"+ACK"))
         else:
-            self._jobs.purge(_subject(state))
+            self._jobs.remove(_subject(state))
 
     def length(self, lane: Lane) -> int:
         if consumer := self._jobs.consumer(f"jobs-{lane}"):
@@ -153,7 +153,7 @@ class StreamEvents:
     def retract(self, key: str, before: int) -> None:
         for revision in {int(subject.split(".")[2]) for subject in self._stream.subjects(f"events.{key}.>")}:
             if revision < before:
-                self._stream.shred(f"events.{key}.{revision}.*")
+                self._stream.erase(f"events.{key}.{revision}.*")
 
     def read(self, after: int, limit: int, kind: Kind | None = None) -> list[tuple[int, bytes]]:
         return self._stream.read(f"events.*.*.{kind}" if kind else "events.>", after, limit)

@@ -37,7 +37,10 @@ async def prepare(jetstream: JetStreamContext) -> None:
         JOBS: lambda n: add(name=JOBS, subjects=["jobs.>"], num_replicas=n, **_WORK_QUEUE),
         TASKS: lambda n: add(name=TASKS, subjects=["tasks.>"], num_replicas=n, **_WORK_QUEUE),
         EVENTS: lambda n: add(name=EVENTS, subjects=["events.>"], num_replicas=n),
-        LEDGER: lambda n: jetstream.create_key_value(bucket=BUCKET, replicas=n),
+        # A key-value bucket, but for allowing messages to be deleted.
+        LEDGER: lambda n: add(
+            name=LEDGER, subjects=[f"$KV.{BUCKET}.>"], num_replicas=n, max_msgs_per_subject=1
+        ),
     }
     for name, make in makers.items():
         with suppress(NotFoundError):
@@ -79,25 +82,32 @@ class Stream:
         info = self.link.call(partial(self.link.jetstream.stream_info, self.name, pattern))
         return list(info.state.subjects or ())
 
-    def purge(self, pattern: str) -> None:
-        if self.subjects(pattern):
-            self.link.call(partial(self.link.jetstream.purge_stream, self.name, subject=pattern))
+    def remove(self, subject: str) -> None:
+        """Remove the one message of a subject, if it has one."""
 
-    def shred(self, pattern: str) -> None:
-        """Remove messages one by one, which overwrites them on disk. A purge leaves their bytes there."""
+        async def remove() -> None:
+            with suppress(NotFoundError):
+                await self._delete((await self.link.jetstream.get_msg(self.name, subject=subject)).seq or 0)
 
-        async def remove(number: int) -> None:
-            try:
-                await self.link.jetstream.delete_msg(self.name, number)
-            except APIError as error:
-                if error.err_code not in _ALREADY_REMOVED:
-                    raise
+        self.link.call(remove)
 
+    def erase(self, pattern: str) -> None:
+        """Remove messages one by one, which also overwrites them on disk.
+
+        A purge would leave their bytes, and on nats-server 2.9 it moves every consumer of the stream past
+        the messages of other subjects too.
+        """
         after = 0
-        while page := self.read(pattern, after, _BATCH):
+        while self.subjects(pattern) and (page := self.read(pattern, after, _BATCH)):
             after = page[-1][0]
-            self.link.call(partial(together, [partial(remove, number) for number, _ in page]))
-        self.purge(pattern)
+            self.link.call(partial(together, [partial(self._delete, number) for number, _ in page]))
+
+    async def _delete(self, number: int) -> None:
+        try:
+            await self.link.jetstream.delete_msg(self.name, number)
+        except APIError as error:
+            if error.err_code not in _ALREADY_REMOVED:
+                raise
 
     def consumer(self, name: str) -> ConsumerInfo | None:
         async def find() -> ConsumerInfo | None:
