@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter
 
 from earmark.records.index import Metadata
 from earmark.timeline import Record, Span
@@ -96,6 +96,8 @@ class DeletedData(Record):
 
 
 class CloudEvent(Record):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
     specversion: Literal["1.0"] = "1.0"
     source: Literal["earmark"] = "earmark"
     datacontenttype: Literal["application/json"] = "application/json"
@@ -132,3 +134,10 @@ class RecordingDeleted(CloudEvent):
 
 Indexed = SegmentIndexed | ChapterIndexed | RecordingFinished
 AnyEvent = Indexed | RecordingFailed | RecordingDeleted
+
+
+def json_schema() -> dict[str, Any]:
+    """In draft 7, which AsyncAPI reads."""
+    schema = TypeAdapter(AnyEvent).json_schema(mode="serialization", ref_template="#/definitions/{model}")
+    heading = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "An Earmark event"}
+    return heading | {"anyOf": schema["anyOf"], "definitions": schema["$defs"]}

@@ -1,31 +1,32 @@
 """Putting matching sentences in order, and telling each as a moment."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+
+import numpy as np
 
 from earmark.records.index import Recording
 from earmark.search.documents import Sentence
 from earmark.search.records import Hit, Match, Piece
 from earmark.search.shelf import Shelf
-from earmark.search.store import POSITION_BITS, STRAND_BITS, Session, parts
+from earmark.search.store import NUMBER_SHIFT, POSITION_BITS, STRAND_BITS, Session, parts
 from earmark.search.terms import Token, tokens
 from earmark.search.wording import Run, Wording
 
 
-def ranked(ids: Iterable[int]) -> list[int]:
+def ranked(ids: Sequence[int]) -> list[int]:
     """Sentences that match equally well, with the recordings that dwell on the subject first.
 
     A recording's nth match scores the square root of its number of matches over n, so that one recording
     does not fill the page. Its own matches stay in order of time.
     """
-    found = sorted((*parts(sentence), sentence) for sentence in ids)
-    counts, seen = Counter(number for number, _, _ in found), Counter[int]()
-    scored = []
-    for number, _, sentence in found:
-        seen[number] += 1
-        scored.append((counts[number] / seen[number] ** 2, sentence))
-    return [sentence for _, sentence in sorted(scored, reverse=True)]
+    found = np.array(ids, np.int64)
+    numbers, positions = found >> NUMBER_SHIFT, found % (1 << POSITION_BITS)
+    found = found[np.lexsort((positions, numbers))]
+    _, firsts, counts = np.unique(found >> NUMBER_SHIFT, return_index=True, return_counts=True)
+    nth = np.arange(1, len(found) + 1) - np.repeat(firsts, counts)
+    best: list[int] = found[np.lexsort((-found, nth**2 / np.repeat(counts, counts)))].tolist()
+    return best
 
 
 def hit_of(

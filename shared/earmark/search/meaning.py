@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from earmark.search.store import POSITION_BITS, Session
 
-SHORTLIST = 1000
+SHORTLIST = 600
 MOST_HITS = 100
 LEAST_SIMILARITY = 0.35
 
+_WEAK_SHARE = 0.4
 _WORD_BITS = 64
 _BLOCK = 32_768  # sentences, whose working arrays fit the processor's cache
 
@@ -37,12 +38,13 @@ class Signs:
         self, session: Session, query: NDArray[np.float32], strands: list[int] | None
     ) -> dict[int, float]:
         """The similarity of each of the nearest sentences, best first."""
-        (wanted,) = signs(query[None])
+        # The signs of the query's small components are mostly noise.
+        wanted, strong = signs(np.stack([query, np.abs(query) - np.quantile(np.abs(query), _WEAK_SHARE)]))
         distances = np.zeros(len(self.ids), np.uint16)
         for start in range(0, len(self.ids), _BLOCK):
             block = slice(start, start + _BLOCK)
-            for word, own in zip(wanted, self.words, strict=True):
-                distances[block] += np.bitwise_count(own[block] ^ word)
+            for word, mask, own in zip(wanted, strong, self.words, strict=True):
+                distances[block] += np.bitwise_count((own[block] ^ word) & mask)
         ids = self.ids
         if strands is not None:
             # The ids are in order, so each strand is one run of them.

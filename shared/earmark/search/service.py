@@ -3,8 +3,9 @@
 import logging
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
+from itertools import islice
 
 from filelock import Timeout
 
@@ -19,6 +20,7 @@ from earmark.search.shelf import Shelf
 from earmark.search.store import Session, Store
 from earmark.search.wording import Wording
 from earmark.themes import Themes, find_themes
+from earmark.themes.clusters import Vectors
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,7 @@ class Search:
         self._followed = False
         self._shelf: Shelf | None = None
         self._themes: tuple[int, Themes] | None = None
+        self._keywords: dict[str, Vectors] = {}
         self._shelving, self._theming = threading.Lock(), threading.Lock()
 
     def find(self, query: Query) -> Hits:
@@ -113,7 +116,10 @@ class Search:
                     if it.card.scores
                 ]
                 none = Themes(recordings=0, silhouette=0, themes=[])
-                self._themes = shelf.generation, find_themes(collection, self._model) if collection else none
+                self._themes = (
+                    shelf.generation,
+                    find_themes(collection, self._model, known=self._keywords) if collection else none,
+                )
             return self._themes[1]
 
     def updates(self, *, rebuild: bool = False) -> Iterator[None]:
@@ -156,16 +162,13 @@ class Search:
         return str(resolve({})["embedding_model"])
 
     def _catch_up(self) -> list[str]:
-        waiting = updating.backlog(self._desk, self._store, _SHORT_BACKLOG + 1)
-        if self._followed and len(waiting) > _SHORT_BACKLOG:
+        waiting = len(updating.backlog(self._desk, self._store, _SHORT_BACKLOG + 1))
+        if self._followed and waiting > _SHORT_BACKLOG:
             return [_BEHIND]
+        patience_s, most = (_PATIENCE_S, waiting) if self._followed else (-1, None)
         try:
-            for _ in (
-                updating.updates(self._desk, self._store, _PATIENCE_S if self._followed else -1)
-                if waiting
-                else []
-            ):
-                pass
+            with closing(updating.updates(self._desk, self._store, patience_s)) as updates:
+                list(islice(updates, most if waiting else 0))
         except Timeout:
             return [_BEHIND]
         return []

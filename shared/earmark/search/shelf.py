@@ -57,7 +57,7 @@ class Shelf:
             if earlier
             else {}
         )
-        self.items = {
+        self.items: dict[int, Item] = {
             number: known.get((number, key, revision))
             or Item(number, key, Card.model_validate_json(session.card(number)))
             for number, key, revision in session.listing()

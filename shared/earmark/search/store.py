@@ -7,6 +7,7 @@ the index holds only hashes of words. APSW brings an SQLite whose FTS5 removes e
 
 import json
 import struct
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -29,7 +30,8 @@ NUMBER_SHIFT = POSITION_BITS + STRAND_BITS
 
 _PAGE_BYTES = 4096
 _PADDING = f"zeroblob({_PAGE_BYTES})"
-_PATIENCE_MS = 60_000
+_PATIENCE_MS = 300_000
+_SETTINGS = f"PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -{32 * 1024}"
 _HEAD = struct.Struct("<qI")
 _SCHEMA = f"""
 CREATE TABLE state (position INTEGER NOT NULL, generation INTEGER NOT NULL);
@@ -40,7 +42,8 @@ CREATE TABLE recordings (
 CREATE UNIQUE INDEX recordings_by_key ON recordings (key, revision);
 CREATE TABLE passages (id INTEGER PRIMARY KEY, padding, vectors, sentences);
 CREATE VIRTUAL TABLE words USING fts5(terms, content = '', columnsize = 0, tokenize = 'ascii');
-INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
+-- Erasing seeks each entry in each segment, so small pages and few segments halve its time.
+INSERT INTO words (words, rank) VALUES ('secure-delete', 1), ('pgsz', 1000), ('automerge', 2);
 PRAGMA user_version = {FORMAT_VERSION};
 """
 
@@ -212,7 +215,7 @@ class Store:
             try:
                 if connection.pragma("user_version") != FORMAT_VERSION:
                     self._make_current(connection)
-                connection.execute("PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL")
+                connection.execute(_SETTINGS).fetchall()
                 yield connection
             finally:
                 self._idle.put(connection)
@@ -274,4 +277,13 @@ def _reset(connection: apsw.Connection) -> None:
 
 
 def _empty_journal(connection: apsw.Connection) -> None:
-    connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+    """SQLite waits for readers and writers by itself, but not for another checkpoint."""
+    deadline = time.monotonic() + _PATIENCE_MS / 1000
+    while True:
+        try:
+            connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+            return
+        except apsw.BusyError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)

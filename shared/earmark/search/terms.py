@@ -1,5 +1,6 @@
 """The terms by which a sentence is indexed: its words as spoken, their roots, and how it goes on."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -15,6 +16,7 @@ from earmark.text.lexicon import lexicon
 from earmark.text.tokens import LETTERS, UNSPACED, fold
 
 REACH = 7  # tokens that a sentence's entry holds of what follows it
+LEMMATISED = ("en", "es", "fi", "hi")  # The rest do with stems, since a dictionary can take seconds to load.
 
 # Korean has spaces, but joins particles to its words, so it too is matched letter by letter.
 _LONE = rf"[{UNSPACED.pattern.removesuffix('+')}\p{{Hangul}}]"
@@ -22,7 +24,7 @@ _TOKEN = regex.compile(
     rf"(?=[\p{{L}}\p{{N}}])(?:(?={_LONE})\X|[{LETTERS.removesuffix('+')}--{_LONE}]+)", regex.V1
 )
 # Accents, Hebrew and Arabic vowel points, the tatweel, the nukta and joiners. Indic vowel signs stay.
-_OPTIONAL = regex.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u093c\u200c\u200d]")
+_OPTIONAL = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u093c\u200c\u200d]")
 _ALIKE = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "\u0901": "\u0902"})
 _REMEMBERED = 200_000
 
@@ -39,7 +41,7 @@ class Token(NamedTuple):
 
 def tokens(text: str) -> list[Token]:
     """Runs of letters and digits, and single letters of scripts without spaces."""
-    return [Token(*found.span(), found[0]) for found in _TOKEN.finditer(text)]
+    return [Token(found.start(), found.end(), found[0]) for found in _TOKEN.finditer(text)]
 
 
 def bare(text: str) -> str:
@@ -56,10 +58,10 @@ def spoken(form: str, past_edge: int = 0) -> bytes:
 
 
 @lru_cache(_REMEMBERED)
-def roots(word: str, language: str, with_lemma: bool = True) -> frozenset[bytes]:
+def roots(word: str, language: str) -> frozenset[bytes]:
     """Inflections of a word share one of these. Stems join regular ones, and lemmas those like `mice`."""
     forms = {fold(word), bare(word)}
-    if with_lemma:
+    if language in LEMMATISED:
         forms.add(lexicon(language).entry(word).lemma)
     with suppress(KeyError, UnicodeError):  # Snowball lacks the language.
         forms = set(Stemmer.Stemmer(language, 0).stemWords(list(forms)))

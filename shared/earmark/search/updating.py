@@ -3,7 +3,7 @@
 import io
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import suppress
 from datetime import date
 
@@ -28,7 +28,7 @@ def backlog(desk: Books, store: Store, limit: int) -> list[tuple[int, bytes]]:
     return desk.events.read(position, limit, "recording")
 
 
-def updates(desk: Books, store: Store, patience_s: float = -1) -> Iterator[None]:
+def updates(desk: Books, store: Store, patience_s: float = -1) -> Generator[None, None, None]:
     """Take in the backlog, yielding after each event. One caller works at a time, and the rest wait."""
     while backlog(desk, store, 1):
         with FileLock(store.path.with_name("update.lock"), timeout=patience_s):

@@ -7,15 +7,12 @@ import re
 from collections.abc import Sequence
 
 from earmark.search.terms import REACH, Token, roots, spoken, tokens
-from earmark.text.lexicon import lexicon
+from earmark.text.tokens import WORD
 
 MOST_TOKENS = 32
 """Of a query that go to the index. Its hits are checked against all."""
-LEMMATISED_LANGUAGES = 3
-"""The library's commonest. A dictionary takes a second to load, and other languages do with stems."""
 
 _QUOTED = re.compile('["“”„«»「」]([^"“”„«»「」]*)["“”„«»「」]')
-_UNSPACED_LANGUAGES = ("zh", "ja")
 
 Phrase = tuple[str, ...]
 Run = range
@@ -27,14 +24,14 @@ class Wording:
         self.whole = _forms(tokens(text))
         self.quotes = any(map(tokens, _QUOTED.findall(text)))
         self._phrases: dict[Phrase, None] = {}
-        self._words: dict[str, frozenset[bytes]] = {}
-        splitter = lexicon(next((it for it in languages if it in _UNSPACED_LANGUAGES), None))
+        self._words: dict[str, set[bytes]] = {}
         for n, part in enumerate(_QUOTED.split(text)):
             quoted = n % 2
-            for start, end in [(0, len(part))] if quoted else splitter.split(part):
-                found = tokens(part[start:end])
+            for found in map(tokens, [part] if quoted else WORD.findall(part)):
                 if len(found) == 1 and not quoted:
-                    self._words[found[0].form] = _roots(found[0].text, languages)
+                    self._words[found[0].form] = {
+                        root for it in languages for root in roots(found[0].text, it)
+                    }
                 elif found:
                     self._phrases[_forms(found)] = None
 
@@ -75,10 +72,6 @@ class Wording:
 
 def _forms(found: Sequence[Token]) -> Phrase:
     return tuple(token.form for token in found)
-
-
-def _roots(word: str, languages: Sequence[str]) -> frozenset[bytes]:
-    return frozenset().union(*(roots(word, it, n < LEMMATISED_LANGUAGES) for n, it in enumerate(languages)))
 
 
 def _phrase_expression(phrase: Phrase) -> str:

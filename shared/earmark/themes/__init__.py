@@ -56,7 +56,13 @@ def read_collection(places: Sequence[Path], skip: Callable[[InputError], None]) 
             yield str(file.parent), index.recording.language, best
 
 
-def find_themes(collection: Iterable[Entry], model: str, count: int | None = None) -> Themes:
+def find_themes(
+    collection: Iterable[Entry],
+    model: str,
+    count: int | None = None,
+    known: dict[str, clusters.Vectors] | None = None,
+) -> Themes:
+    """`known` carries the keywords' embeddings from one call to the next."""
     spellings: dict[str, str] = {}
     scores: dict[str, dict[str, float]] = defaultdict(dict)
     for name, language, keywords in collection:
@@ -66,7 +72,12 @@ def find_themes(collection: Iterable[Entry], model: str, count: int | None = Non
     if not scores:
         raise InputError("no results with keywords were found there; run `earmark index` first")
     texts = sorted(scores, key=lambda text: -sum(scores[text].values()))[:MOST_KEYWORDS]
-    vectors = embedder(model).embed(texts)
+    known = {} if known is None else known
+    new = [text for text in texts if text not in known]
+    known.update(zip(new, embedder(model).embed(new), strict=True))
+    for text in known.keys() - texts:
+        del known[text]
+    vectors = np.array([known[text] for text in texts])
 
     # A keyword's context is the other keywords of the recordings that have it.
     contexts: dict[str, clusters.Vectors] = defaultdict(lambda: np.zeros(vectors.shape[1], np.float32))
