@@ -81,7 +81,7 @@ services:
   # Builds the image, and fills the volume of models before the others start.
   models:
     <<: *container
-    build: {context: ., target: "${EARMARK_TARGET:-}"}
+    build: {context: ., target: "${EARMARK_TARGET:-}", args: [BASE]}
     command: [models, pull]
 
   gateway:
@@ -113,7 +113,7 @@ services:
   # docker compose run --rm tests
   tests:
     <<: *client
-    build: {context: ., target: tests}
+    build: {context: ., target: tests, args: [BASE]}
     image: earmark-tests
     command: [tests/pipeline/test_runners.py, tests/pipeline/test_stores.py]
     profiles: [tools]

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from urllib.request import ProxyHandler, build_opener
 
 import nats
@@ -26,6 +27,9 @@ def read(path):
     return next(yaml.safe_load_all((ROOT / path).read_text()))
 
 
+(NATS,) = read("k8s/base/nats.yaml")["spec"]["template"]["spec"]["containers"]
+
+
 def settings_of(variables, **changes):
     return ClusterSettings(
         **{name.removeprefix("EARMARK_").lower(): value for name, value in variables.items()} | changes
@@ -36,8 +40,7 @@ def settings_of(variables, **changes):
 def nodes(servers, passwords):
     """The ports of three NATS servers, as in Kubernetes with TLS."""
     nodes = [{port: servers.port() for port in (4222, 6222, 8222)} for _ in range(3)]
-    (container,) = read("k8s/base/nats.yaml")["spec"]["template"]["spec"]["containers"]
-    (routes,) = (variable["value"] for variable in container["env"] if variable["name"] == "NATS_ROUTES")
+    (routes,) = (variable["value"] for variable in NATS["env"] if variable["name"] == "NATS_ROUTES")
     routes = re.sub(r"nats-(\d)\.nats-peers:6222", lambda n: f"localhost:{nodes[int(n[1])][6222]}", routes)
     for number, ports in enumerate(nodes):
         servers.start_nats(
@@ -87,7 +90,7 @@ def single(servers, passwords):
             read(file)["configs"]["nats-tls"]["content"],
         )
         servers.start_nats(name, config.replace("$$", "$"), ports, tls, NATS_PASSWORD=password)
-        servers.until(lambda ports=ports: fetch(f"http://127.0.0.1:{ports[8222]}/healthz"), OSError).close()
+        servers.until(partial(fetch, f"http://127.0.0.1:{ports[8222]}/healthz"), OSError).close()
         addresses.append(f"localhost:{ports[4222]}")
     return addresses
 
@@ -107,6 +110,12 @@ def test_a_transcript_is_indexed_over_tls_on_replicated_streams(secured, nodes, 
     )
     for wanted in (trigger["metadata"] for trigger in scaled["spec"]["triggers"]):
         assert wanted["consumer"] in {it["name"] for it in streams[wanted["stream"]]["consumer_detail"]}
+
+
+def test_nats_answers_its_probes(servers, secured, nodes):
+    for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+        url = f"http://127.0.0.1:{nodes[2][8222]}{NATS[probe]['httpGet']['path']}"
+        servers.until(partial(fetch, url), OSError).close()
 
 
 def test_the_doctor_names_the_services_without_a_worker(secured):
