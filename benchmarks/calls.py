@@ -1,6 +1,7 @@
 """The call profile's accuracy and speed.
 
     python benchmarks/calls.py text DATA...   roles, issue, outcome, actions and categories, from transcripts
+    python benchmarks/calls.py speak FOLDER   write the invented English calls in two synthetic voices
     python benchmarks/calls.py mono FILE...   roles in two-channel calls that are mixed to one channel
     python benchmarks/calls.py stages FILE    CPU seconds by stage, with the models loaded
     python benchmarks/calls.py latency FILE   seconds from submission to results, on the cluster of `make up`
@@ -17,6 +18,10 @@ import uuid
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
+import soundfile
+from scipy.signal import resample_poly
 
 import earmark
 from earmark.execution import Execution
@@ -38,6 +43,7 @@ from earmark_call import CallSettings, RoleSettings, call, roles
 from earmark_topics import embed
 
 LABELS = Path(__file__).parent / "call_labels"
+SAMPLES = Path(__file__).parent.parent / "samples"
 PARTS = "issue", "outcome", "actions"
 CALL = {"profile": "call"}
 TIMED_RUNS = 2
@@ -108,12 +114,16 @@ def reviewed(dialogue, files, **given):
 
 
 def role_scores(dialogues, name):
-    """The words in their right roles, of how many, and the dialogues with over nine in ten right."""
     scores = []
     for dialogue in dialogues:
         truth = {role: Timeline(cue for cue in dialogue.cues(str) if cue.speaker == role) for role in PEOPLE}
         made = with_roles(dialogue.cues(name), dialogue.language)[1]
         scores.append(words_in_role(made.revised["transcript"].segments, truth))
+    return _tally(scores)
+
+
+def _tally(scores):
+    """The words in their right roles, and the calls with over nine in ten right."""
     right, judged = map(sum, zip(*scores, strict=True))
     return f"{right / judged:.1%} of words, {sum(a > 0.9 * b for a, b in scores)} of {len(scores)} calls"
 
@@ -164,16 +174,35 @@ def indexed(path, work, only=(), **settings):
 
 
 def mono(paths, work):
+    scores = []
     for path in paths:
         legs = indexed(path, work, ["speakers"]).turns
         truth = {role: Timeline(it for it in legs if it.channel == n) for n, role in enumerate(PEOPLE)}
         mixed = indexed(path, work, ["speakers", "call"], audio_channels="mix")
         right, judged = words_in_role(mixed.segments, truth)
+        scores.append((right, judged))
         share = truth["agent"].duration_ms / sum(line.duration_ms for line in truth.values())
         print(
             f"{path.name}: {right} of {judged} words ({right / judged:.1%}) have their channel's role; "
             f"the agent's share is {mixed.call.talk_share['agent']:.1%} against {share:.1%}",
             flush=True,
+        )
+    print(_tally(scores))
+
+
+def speak(folders, _):
+    sys.path.append(str(SAMPLES))
+    from synthesise import RATE, VOICES, Voice
+
+    voices = [Voice(*voice) for voice in VOICES]
+    folders[0].mkdir(parents=True, exist_ok=True)
+    for n, dialogue in enumerate(invented("en")):
+        parts = []
+        for role, said in dialogue.turns:
+            side = PEOPLE.index(role)
+            parts.append(np.outer(voices[(side + n) % 2].say_all(said), np.eye(2)[side]))
+        soundfile.write(
+            folders[0] / f"call{n:02}.wav", resample_poly(np.concatenate(parts), 8000, RATE), 8000, "ULAW"
         )
 
 
@@ -187,7 +216,7 @@ def stages(paths, work):
         spent[execution.task.stage] += time.process_time() - began
         return result
 
-    indexed(Path(__file__).parent.parent / "samples/support-call.ogg", work)
+    indexed(SAMPLES / "support-call.ogg", work)
     Execution.compute = timed
     indexed(paths[0], work)
     print(*(f"{name:12}{seconds:6.2f}" for name, seconds in spent.items()), sep="\n")
@@ -210,7 +239,7 @@ def latency(paths, work):
 
 
 if __name__ == "__main__":
-    verbs = {verb.__name__: verb for verb in (text, mono, stages, latency)}
+    verbs = {verb.__name__: verb for verb in (text, speak, mono, stages, latency)}
     if len(sys.argv) < 3 or sys.argv[1] not in verbs:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as temporary:

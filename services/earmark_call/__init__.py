@@ -8,7 +8,7 @@ from earmark.embedding_settings import EmbeddingSettings
 from earmark.files import Files
 from earmark.language_model import LanguageModelSettings
 from earmark.records.base import Artifact
-from earmark.records.call import CallReview
+from earmark.records.call import CallReview, Roles
 from earmark.records.media import Media
 from earmark.records.sounds import Sounds
 from earmark.records.speakers import Speakers
@@ -44,20 +44,20 @@ def _is_call(settings: ProfileSettings) -> bool:
     return settings.profile == "call"
 
 
-@stage(version=1, when=_is_call, revises=("transcript", "speakers"), models=_models)
+@stage(version=2, when=_is_call, revises=("transcript", "speakers"), models=_models)
 def roles(
     ingest: Media,
     transcript: Transcript,
     speakers: Speakers | None,
     sounds: Sounds | None,
     settings: RoleSettings,
-) -> Artifact:
+) -> Roles:
     from earmark_call.casting import cast
 
     return cast(ingest, transcript, speakers, sounds, settings)
 
 
-@stage(version=1, when=_is_call, models=_models)
+@stage(version=2, when=_is_call, models=_models)
 def call(
     ingest: Media,
     roles: Artifact,
@@ -71,4 +71,5 @@ def call(
     from earmark_call.conversation import Conversation
     from earmark_call.review import review
 
-    return review(Conversation.of(transcript, embed, files), ingest, speakers, sounds, settings)
+    labels = roles.labels if isinstance(roles, Roles) else {}  # Redaction hides them.
+    return review(Conversation.of(transcript, embed, files), ingest, speakers, sounds, labels, settings)

@@ -40,6 +40,7 @@ BY_ROLE: dict[Role, list[str]] = {
 ACTS = ["filler", *(act for acts in BY_ROLE.values() for act in acts)]
 CUE_WEIGHT = 1.5  # against the length of all of a sentence's word features, which is `WORD_WEIGHT`
 WORD_WEIGHT = 2.0
+AGENT_PRIOR = 0.65  # There are more examples of what agents say.
 SUREST_ODDS = 4.0  # the most log odds that one sentence gives its speaker's role
 
 
@@ -78,10 +79,11 @@ class Acts:
     @property
     def agent_odds(self) -> Floats:
         """The log odds that an agent says each sentence, and not a caller."""
-        either = self.of("filler") / 2
-        odds = np.log(
-            (self.of(*BY_ROLE["agent"], "announce") + either) / (self.of(*BY_ROLE["caller"]) + either)
-        )
+        either = (
+            self.of("filler") / 2 + self.of("introduce", "leave") / 4
+        )  # Agents give names and thanks too.
+        agent, caller = self.of(*BY_ROLE["agent"], "announce"), self.of(*BY_ROLE["caller"])
+        odds = np.log((AGENT_PRIOR * agent + either) / (caller + either))
         return np.asarray(odds.clip(-SUREST_ODDS, SUREST_ODDS), np.float32)
 
 

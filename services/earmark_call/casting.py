@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from earmark.models.embedding import embedder, embedding_models
 from earmark.records.base import Artifact, Finding
-from earmark.records.call import PEOPLE, Role
+from earmark.records.call import PEOPLE, Role, Roles
 from earmark.records.media import Media
 from earmark.records.sounds import Sounds
 from earmark.records.speakers import Speakers, Turn
@@ -21,7 +21,7 @@ from earmark_call.announcements import announcements
 from earmark_call.inference import Voice, infer_roles, voice_of
 
 LABELS: dict[Role, str] = {
-    "system": r"ivr|system|sistema|(chat|voice)?bot|auto\w+|recording|locuci[oó]n|virtual",
+    "system": r"ivr|system|sistema|(chat|voice)?bot|autom[aá]t\w+|recording|locuci[oó]n|virtual",
     "agent": r"agente?|rep|representative|representante|csr|operator|operadora?|advis[eo]r|asesora?|support"
     r"|soporte|service|servicio|supervisora?|associate|receptionist|ejecutiv[oa]|atenci[oó]n",
     "caller": r"caller|customer|cust|cliente?|user|usuari[oa]|llamante|member|patient|paciente|guest",
@@ -41,7 +41,7 @@ def cast(
     speakers: Speakers | None,
     sounds: Sounds | None,
     settings: RoleSettings,
-) -> Artifact:
+) -> Roles:
     segments, sides = transcript.segments, _sides(media, settings)
     voices = list(dict.fromkeys(map(voice_of, segments)))
     labelled = {voice: role for voice in voices if (role := _role_named(voice.speaker))}
@@ -75,7 +75,12 @@ def cast(
     if speakers:
         turns = _recast(speakers.turns, segments, parties, sides if len(sides) > 1 else {}, settings)
         revised["speakers"] = speakers.model_copy(update={"turns": sorted(turns, key=in_order)})
-    return Artifact(method=method, findings=findings, revised=revised)
+    in_file = {cue.speaker for cue in media.cues}
+    played = dict.fromkeys((role, it.speaker) for it, role in zip(segments, roles, strict=True))
+    labels: dict[str, list[str]] = {
+        role: [name for own, name in played if own == role and name and name in in_file] for role in PEOPLE
+    }
+    return Roles(method=method, findings=findings, revised=revised, labels=labels)
 
 
 def _sides(media: Media, settings: RoleSettings) -> dict[int, Role]:

@@ -22,6 +22,7 @@ from earmark_call.wording import has, normalised
 
 LETTERS_A_SLIP = 7  # A phrase may differ from what was recognised by one letter in so many.
 NEGATION_COST = 0.15  # in similarity. Embeddings put "I want to cancel" close to "I don't want to cancel".
+LONE_COST = 0.1  # the most that being near one example only can cost
 CLAUSE_WORDS = 4
 _CLAUSE_END = re.compile(r"[,;:] | (?:and|but|because|so|y|pero|porque|así que) ")
 
@@ -145,14 +146,15 @@ class Matcher:
         )
 
     def _similarity(self, examples: list[str]) -> Floats:
+        """Of each piece to the nearest example and to the centre of them all, averaged."""
         _, vectors, negated = self._pieces
-        best = np.zeros(len(vectors), np.float32)
-        for example in examples:
-            contrary = np.not_equal(negated, has("negation", normalised(example)))
-            np.maximum(
-                best, vectors @ _example_vector(self._model, example) - NEGATION_COST * contrary, out=best
-            )
-        return best
+        if not examples:
+            return np.zeros(len(vectors), np.float32)
+        given = np.array([_example_vector(self._model, example) for example in examples])
+        contrary = np.not_equal.outer(negated, [has("negation", normalised(it)) for it in examples])
+        nearest = (vectors @ given.T - NEGATION_COST * contrary).max(1)
+        centre = vectors @ given.sum(0) / np.linalg.norm(given.sum(0)) - NEGATION_COST * contrary.all(1)
+        return np.asarray(np.maximum((nearest + centre) / 2, nearest - LONE_COST), np.float32)
 
     def _meaning(self, rule: Rule) -> list[int]:
         if not rule.examples:

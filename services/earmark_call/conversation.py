@@ -20,6 +20,8 @@ from earmark_call.acts import Floats, classify
 from earmark_call.wording import HESITATION, has, normalised, opening
 
 SHORTEST_QUOTATION = 3  # words
+_LOOSE_END = re.compile(r"(?<=.{60}),? (?:and|y) (?!.* (?:and|y) ).*$")  # the clause that is left unfinished
+_FULL_STOP = re.compile(r"(?<!\.)[.?!。？！।؟][\"”»)]?$")
 
 
 def role_of(said: Segment | Turn) -> Role | None:
@@ -58,6 +60,16 @@ class Conversation:
         """False for "mm-hm", "okay" and the like."""
         return list((self.acts.of("filler") < 0.5) & (self.lengths > 1) | (self.lengths > 5))
 
+    def breaks_off(self, n: int) -> bool:
+        """Whether a sentence lacks its full stop, in a transcript that has them."""
+        return self._punctuated and not _FULL_STOP.search(self.segments[n].text)
+
+    @cached_property
+    def _punctuated(self) -> bool:
+        return 2 * sum(bool(_FULL_STOP.search(segment.text)) for segment in self.segments) > len(
+            self.segments
+        )
+
     def turn_of(self, n: int) -> list[int]:
         """The sentences that this one's speaker says before anyone else says something of substance."""
         speaker, found = self.segments[n].speaker, [n]
@@ -71,36 +83,42 @@ class Conversation:
 
     def quote(self, rows: Sequence[int], *, whole: bool = False) -> Remark:
         """Sentences of one speaker. Unless `whole`, they lose their greetings and hesitations."""
-        parts = [self.segments[n].words if whole else _trimmed(self.segments[n].words) for n in rows]
-        first = self.segments[rows[0]]
-        text = _capitalised(spell(parts[0]))
-        for (before, after), part in zip(pairwise(rows), parts[1:], strict=True):
-            between = range(before + 1, after)
-            omits = any(self.substantial[n] and self.segments[n].speaker == first.speaker for n in between)
-            said = _capitalised(spell(part)) if text.endswith((".", "?", "!")) else spell(part)
-            text += f" … {said}" if omits else f" {said}"
+        first, parts, text = self.segments[rows[0]], [], ""
+        for before, n in pairwise([None, *rows]):
+            between = range(n if before is None else before + 1, n)
+            omits = any(self.substantial[it] and self.segments[it].speaker == first.speaker for it in between)
+            opens = omits or not text or bool(_FULL_STOP.search(text))
+            words = self.segments[n].words if whole else _fluent(self.segments[n].words)
+            parts.append(_without_opening(words) if opens and not whole else words)
+            text += " … " * omits or " "
+            text += _capitalised(spell(parts[-1])) if opens else spell(parts[-1])
+        if not whole and self.breaks_off(rows[-1]) and self.turn_of(rows[-1])[-1] != rows[-1]:
+            text = _LOOSE_END.sub("", text) + " …"
         return Remark(
             start_ms=parts[0][0].start_ms,
             end_ms=max(word.end_ms for part in parts for word in part),
-            text=text,
+            text=text.strip(),
             speaker=first.speaker,
             role=self.roles[rows[0]],
         )
 
 
-def _trimmed(words: list[Word]) -> list[Word]:
-    # "ER" is a ward, and "5 mm" a length.
-    kept = [
+def _fluent(words: list[Word]) -> list[Word]:
+    """Without hesitations. "ER" is a ward, and "5 mm" a length."""
+    return [
         word
         for before, word in zip([words[0], *words], words, strict=False)
         if word.text[1:].isupper() or before.text[-1:].isdigit() or not HESITATION.fullmatch(fold(word.text))
     ] or words
-    while found := opening().match(spell(kept)):
-        rest = kept[len(found[0].split()) :]
+
+
+def _without_opening(words: list[Word]) -> list[Word]:
+    while found := opening().match(spell(words)):
+        rest = words[len(found[0].split()) :]
         if len(rest) < SHORTEST_QUOTATION:
             break
-        kept = rest
-    return kept
+        words = rest
+    return words
 
 
 def _capitalised(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from earmark.records.base import Finding
@@ -10,16 +9,13 @@ from earmark.records.call import PEOPLE, Role
 from earmark.records.media import Media
 from earmark.records.transcript import Segment
 from earmark_call.acts import Acts
+from earmark_call.alternation import alternating
 
 SIDE_ODDS = 4.0  # for the role whose channel is the only one heard
 FIRST_ODDS = 0.5  # The agent answers the telephone.
 SURE_ODDS = 4.0  # between two voices
 ONE_SIDED_ODDS = 10.0  # With as much for the same role in every voice, nobody is made to play the other.
-SECOND_PARTY_ODDS = 5.0  # that the sentences of the lesser role need, to be split off one voice
 SMALL_VOICE = 0.08  # of the words
-# What a change of speaker costs between two sentences.
-WITHIN_CUE, WITHOUT_PAUSE, AT_BREAK, AFTER_QUESTION = 5.0, 2.0, 0.3, -1.5
-PAUSE_MS = 300
 
 
 class Voice(NamedTuple):
@@ -64,7 +60,7 @@ def infer_roles(
     found = [roles.get(voice_of(segment)) for segment in segments]
     if len({roles[voice] for voice in people}) == 1 and not known:
         rows = [n for n, role in enumerate(found) if role in PEOPLE]
-        if split := _alternating([segments[n] for n in rows], by_sentence[rows].tolist(), media):
+        if split := alternating([segments[n] for n in rows], by_sentence[rows], media):
             for n, role in zip(rows, split, strict=True):
                 found[n] = role
             message = "The speakers were not told apart, so each sentence's role comes from its words alone."
@@ -73,36 +69,9 @@ def infer_roles(
         return [side if role in PEOPLE else role for role in found], []
     margin = abs(sum(odds[voice] * (1 if roles[voice] == "agent" else -1) for voice in people))
     message = "Little that is said tells the agent from the caller, so the roles may be the other way round."
-    return found, [
-        Finding(kind="roles", message=message)
-    ] if free and not known and margin < SURE_ODDS else []
+    doubted = free and not known and margin < SURE_ODDS
+    return found, [Finding(kind="roles", message=message)] if doubted else []
 
 
 def _role(odds: float) -> Role:
     return "agent" if odds > 0 else "caller"
-
-
-def _alternating(segments: list[Segment], odds: list[float], media: Media) -> list[Role] | None:
-    """The likeliest role of each sentence by the Viterbi algorithm, if two people seem to speak."""
-    breaks = {cue.start_ms for cue in media.cues} if not media.channels else None
-    lead = odds[0] + FIRST_ODDS  # of the best path that ends with the agent, over the best with the caller
-    steps = []
-    for (before, after), own in zip(pairwise(segments), odds[1:], strict=True):
-        if breaks is not None and after.start_ms not in breaks:
-            cost = WITHIN_CUE
-        elif "?" in before.text and "?" not in after.text:
-            cost = AFTER_QUESTION
-        else:
-            cost = AT_BREAK if breaks or after.start_ms - before.end_ms >= PAUSE_MS else WITHOUT_PAUSE
-        steps.append((lead, cost))
-        lead = max(lead, -cost) - max(0, lead - cost) + own
-    path = [lead > 0]
-    for earlier, cost in reversed(steps):
-        path.append(earlier > -cost if path[-1] else earlier > cost)
-    path.reverse()
-    agent, caller = (
-        sum(it for it, is_agent in zip(odds, path, strict=True) if is_agent == n) for n in (1, 0)
-    )
-    if min(agent, -caller) < SECOND_PARTY_ODDS:
-        return None
-    return ["agent" if is_agent else "caller" for is_agent in path]

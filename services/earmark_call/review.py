@@ -23,7 +23,12 @@ SAME_TRANSFER_MS = 30_000
 
 
 def review(
-    talk: Conversation, media: Media, speakers: Speakers | None, sounds: Sounds | None, settings: CallSettings
+    talk: Conversation,
+    media: Media,
+    speakers: Speakers | None,
+    sounds: Sounds | None,
+    labels: dict[str, list[str]],
+    settings: CallSettings,
 ) -> CallReview:
     told, method = brief(talk), "acts"
     findings: list[Finding] = []
@@ -42,13 +47,14 @@ def review(
     held = holds(talk, speech, sounds, media.duration_ms) if sounds else None
     total_ms = sum(speech[role].duration_ms for role in PEOPLE)
     both = all(speech[role].duration_ms for role in PEOPLE)
+    figures = sides(talk, speech, Timeline([*(held or []), *speech["system"].spans]), timed=timed)
     matcher = Matcher(talk, settings.embedding_model)
     call = Call(
         talk_share={role: round(speech[role].duration_ms / max(1, total_ms), 3) for role in PEOPLE},
         issue=told.issue,
         outcome=told.outcome,
         actions=told.actions,
-        sides=sides(talk, speech, Timeline([*(held or []), *speech["system"].spans]), timed=timed),
+        sides={role: it.model_copy(update={"labels": labels.get(role, [])}) for role, it in figures.items()},
         silences=silences(speech, held or [], 1000 * settings.call_silence_s) if timed and both else None,
         holds=held,
         transfers=_transfers(talk),
@@ -60,8 +66,12 @@ def review(
 def _transfers(talk: Conversation) -> list[Remark]:
     """Where the agent says that the call is being passed on. An offer to do so is not one."""
     found: list[Remark] = []
-    chances = talk.by("agent") * talk.acts.of("transfer") * (1 + talk.holding("transfer")) * ~talk.questions
-    for n in np.flatnonzero(chances > 0.7).tolist():
+    chances = (
+        talk.by("agent")
+        * (talk.acts.of("transfer") + talk.holding("transfer") * (1 - talk.acts.of("offer")))
+        * ~talk.questions
+    )
+    for n in np.flatnonzero(chances > 0.8).tolist():
         said = talk.quote([n])
         if not found or said.start_ms - found[-1].start_ms >= SAME_TRANSFER_MS:
             found.append(said)

@@ -32,7 +32,7 @@ class Rule(BaseModel):
     first_s: float | None = Field(None, gt=0)
     last_s: float | None = Field(None, gt=0)
     required: bool = False
-    similarity: float = Field(0.65, gt=0, le=1)
+    similarity: float = Field(0.6, gt=0, le=1)
 
     @model_validator(mode="before")
     @classmethod

@@ -43,6 +43,7 @@ def _review(call: Call) -> Row:
         side = call.sides.get(role) or Side(speakers=[], talk_ms=0)
         longest = side.longest_monologue
         row |= {
+            f"{role}_names": " | ".join(side.names(role)),
             f"{role}_talk_share": call.talk_share.get(role),
             f"{role}_words_per_minute": side.words_per_minute,
             f"{role}_interruptions": _count(side.interruptions),

@@ -166,3 +166,25 @@ def test_a_respoken_track_is_transcribed_for_the_programme(files):
 def test_settings_that_do_not_fit_the_file(streams, settings, cause):
     with pytest.raises(InputError, match=cause):
         streams([AGENT, CALLER], **settings)
+
+
+@pytest.mark.parametrize(
+    ("tracks", "side"),
+    [
+        ([[SILENCE, CALLER]], "right"),
+        ([[AGENT, hiss(1)]], "left"),
+        ([[hiss(1)], [CALLER]], "right"),
+        ([[AGENT, CALLER]], None),
+        ([[SAID, SAID]], None),
+        ([[SAID]], None),
+    ],
+)
+def test_the_side_of_a_lone_call_leg_is_known(files, tracks, side):
+    assert run(files, encode("matroska", *tracks), ".mka").only_side == side
+
+
+def test_call_legs_that_bleed_stay_apart_in_the_call_profile_only(streams):
+    legs = [AGENT + CALLER / 5 + hiss(1), CALLER + AGENT / 5 + hiss(2)]
+    assert len(streams(legs)) == 1
+    assert gains(streams(legs, profile="call"), AGENT, CALLER) == approx(np.eye(2), abs=0.02)
+    assert len(streams([SAID, SAID / 2], profile="call")) == 1

@@ -22,6 +22,8 @@ class Side(Record):
     """The figures of one role. One that the input cannot give is null."""
 
     speakers: list[str]
+    labels: list[str] = []
+    """What a transcript file calls them. Empty after redaction."""
     talk_ms: int
     words_per_minute: int | None = None
     fastest: Span | None = None
@@ -33,6 +35,10 @@ class Side(Record):
     """Each wait from the end of the other side's turn to this side's answer."""
     response_ms: int | None = None
     """The median of those waits."""
+
+    def names(self, role: str) -> list[str]:
+        """What its speakers are called, apart from their role."""
+        return [name for name in dict.fromkeys([*self.speakers, *self.labels]) if name.lower() != role]
 
 
 class Hold(Span):
@@ -61,6 +67,11 @@ class Call(Record):
     transfers: list[Remark] = []
     categories: list[Category] = []
     """Each of the user's categories, matched or not."""
+
+
+class Roles(Artifact):
+    labels: dict[str, list[str]] = {}
+    """By role, the speakers' names in a transcript file."""
 
 
 class CallReview(Artifact):
