@@ -62,7 +62,6 @@ def make_app(gateway: Gateway) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers={HTTPException: refuse, RequestValidationError: refuse},
         telemetry={"tracing": False, "metrics": False, "logs": False},  # They would hold queries.
     )
     app.state.gateway = gateway
@@ -70,6 +69,8 @@ def make_app(gateway: Gateway) -> FastAPI:
         app.include_router(module.router, prefix="/v1", responses=refusals(400, 401, 403, 503))
     app.include_router(probes)
     app.include_router(pages.router, include_in_schema=False)
+    for kind in (HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, refuse)
     app.add_middleware(_Door)
     written = app.openapi
     app.openapi = cache(lambda: _completed(written()))  # type: ignore[method-assign]

@@ -14,7 +14,7 @@ from earmark.call_table import call_table
 from earmark.errors import NotFoundError
 from earmark.events.opensearch import bulk_actions
 from earmark.records.call import CallReview
-from earmark.records.index import Index
+from earmark.records.index import Index, key_of
 from earmark.records.sounds import SoundLabel
 from earmark.search import records
 from earmark.search.records import LONGEST_QUERY, MOST_MATCHES, Catalogue, Facets, Filter, Hits, Mode, Sort
@@ -32,10 +32,12 @@ _ACTIONS_A_CHUNK = 500
 Day = Annotated[date | None, BeforeValidator(date.fromisoformat)]  # Pydantic would take a number too.
 Values = Annotated[list[str], Query(max_length=_MOST_VALUES)]
 Text = Annotated[str, Query(max_length=LONGEST_QUERY)]
+Part = Annotated[str, Query(max_length=LONGEST_QUERY, description="Of a name, id, keyword or metadata.")]
 Pair = Annotated[str, StringConstraints(pattern="^[^=]+=")]
 
 
-async def filter_of(
+def filter_of(
+    gateway: Served,
     recording: Values = [],  # noqa: B006
     speaker: Values = [],  # noqa: B006
     language: Values = [],  # noqa: B006
@@ -43,7 +45,12 @@ async def filter_of(
     meta: Annotated[list[Pair], Query(max_length=_MOST_VALUES, description="NAME=VALUE")] = [],  # noqa: B006
     since: Day = None,
     until: Day = None,
+    theme: Text = "",
 ) -> Filter:
+    if theme:
+        keys = {key for it in gateway.search.themes().themes if it.name == theme for key in it.recordings}
+        # An empty list would let every recording pass.
+        recording = list(keys.intersection(map(key_of, recording)) if recording else keys) or [key_of("")]
     return Filter(
         recordings=recording,
         speakers=speaker,
@@ -70,7 +77,7 @@ class Lines(StreamingResponse):
 def list_recordings(
     gateway: Served,
     filter: Filtered,
-    text: Annotated[Text, Query(description="A part of a name, an id, a keyword or the metadata.")] = "",
+    text: Part = "",
     sort: Sort = "date",
     order: Literal["descending", "ascending"] = "descending",
     offset: Position = 0,
@@ -108,18 +115,18 @@ def get_themes(gateway: Served) -> Themes:
 
 
 @router.get("/exports/catalogue.csv", response_class=Table)
-def export_catalogue(gateway: Served, filter: Filtered) -> Table:
+def export_catalogue(gateway: Served, filter: Filtered, text: Part = "") -> Table:
     """One row for each recording."""
-    entries = gateway.search.catalogue(filter, limit=None).entries
+    entries = gateway.search.catalogue(filter, text, limit=None).entries
     return Table(catalogue_csv(entries), headers=attachment("catalogue.csv"))
 
 
 @router.get("/exports/calls.csv", response_class=Table)
-def export_calls(gateway: Served, filter: Filtered) -> Table:
+def export_calls(gateway: Served, filter: Filtered, text: Part = "") -> Table:
     """One row for each recording that was indexed with the call profile."""
 
     def calls() -> Iterator[Index]:
-        for entry in gateway.search.catalogue(filter, limit=None).entries:
+        for entry in gateway.search.catalogue(filter, text, limit=None).entries:
             with suppress(NotFoundError, FileNotFoundError):  # It has just been deleted.
                 if review := gateway.desk.published(entry.key).artifact("call", CallReview):
                     yield Index(recording=entry, call=review.call)

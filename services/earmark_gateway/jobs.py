@@ -1,5 +1,6 @@
 """Submitting recordings, and following, cancelling and retrying their jobs."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Path, Query, Request, Response
@@ -7,7 +8,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field, Json
 
 from earmark.desk.states import JobView, Overview
-from earmark.errors import UsageError
+from earmark.desk.verbs import Desk
+from earmark.errors import NotFoundError, UsageError
 from earmark.orders import MAX_ID_LENGTH, Lane, Order, make_order
 from earmark.records.index import PASSING, Metadata
 from earmark.timeline import Record
@@ -21,6 +23,7 @@ CALLERS_SETTINGS = frozenset(
     """audio_tracks audio_channels audio_clock respoken_track raw_sample_rate sound_method
     speaker_method speakers min_speakers max_speakers speaker_names vocabulary
     chapter_method chapter_detail chapter_threshold keyword_method keyword_count summary_method summary_words
+    agent_channel call_categories call_silence_s
     caption_line_length caption_lines caption_min_ms caption_max_ms caption_reading_rate""".split()  # noqa: SIM905
 )
 """None names a file, a model or an address, or weakens redaction. The rest are the operator's."""
@@ -68,6 +71,16 @@ class Jobs(Record):
     """Pass it as `after` for the next page."""
 
 
+def cancelled_jobs(desk: Desk) -> list[JobView]:
+    """No other list has a recording whose only job was cancelled. This reads the whole library's ledger."""
+    views = []
+    for recording in desk.recordings():
+        with suppress(NotFoundError):
+            if recording.last and recording.published != recording.revision:
+                views.append(desk.state(recording.last.id).view)
+    return [view for view in views if view.status == "cancelled"]
+
+
 @router.post(
     "/recordings",
     status_code=202,
@@ -94,15 +107,17 @@ async def submit(
 @router.get("/jobs")
 def list_jobs(
     gateway: Served,
-    status: Literal["open", "failed"] = "open",
+    status: Literal["open", "failed", "cancelled"] = "open",
     after: Position = 0,
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
 ) -> Jobs:
-    """The queued and running jobs, oldest first, or each recording's latest job if it failed."""
+    """The queued and running jobs, oldest first, or each recording's latest job if it ended so."""
     if status == "open":
         found = gateway.desk.open_jobs(after, limit)
-    else:
+    elif status == "failed":
         found = list(enumerate(gateway.desk.failed_jobs(after, limit), after + 1))
+    else:
+        found = list(enumerate(cancelled_jobs(gateway.desk)[after:][:limit], after + 1))
     return Jobs(jobs=[view for _, view in found], next=found[-1][0] if len(found) == limit else None)
 
 

@@ -15,6 +15,7 @@ from earmark.search.records import MOST_MATCHES, Filter, Mode, Sort
 from earmark_gateway import access
 from earmark_gateway.collection import Filtered, Text
 from earmark_gateway.gateway import Position, RecordingName, Served
+from earmark_gateway.jobs import cancelled_jobs
 from earmark_gateway.rendering import page, templates
 
 router = APIRouter()
@@ -35,14 +36,10 @@ def library(
     mode: Mode = "all",
     text: Text = "",
     sort: Sort = "date",
-    theme: Text = "",
     offset: Position = 0,
 ) -> Response:
     search = gateway.search
-    if theme:
-        keys = next((it.recordings for it in search.themes().themes if it.name == theme), [])
-        filter = filter.model_copy(update={"recordings": keys or [key_of("")]})
-    shown = {"filter": filter, "facets": search.facets(filter), "offset": offset, "q": q, "theme": theme}
+    shown = {"filter": filter, "facets": search.facets(filter), "offset": offset, "q": q}
     if q.strip():
         query = records.Query(text=q, mode=mode, filter=filter, offset=min(offset, MOST_MATCHES), limit=_HITS)
         named = search.catalogue(filter, text=q.strip('" '), limit=1).total
@@ -87,6 +84,12 @@ def jobs(request: Request, gateway: Served, offset: Position = 0) -> Response:
     )
 
 
+@router.get("/jobs/cancelled")
+def cancelled(request: Request, gateway: Served, offset: Position = 0) -> Response:
+    views = cancelled_jobs(gateway.desk)
+    return page(request, "cancelled.html", jobs=views, offset=offset, size=_JOBS)
+
+
 @router.get("/activity")
 def activity(
     request: Request,
@@ -99,7 +102,7 @@ def activity(
     more = desk.queue.length("urgent") + desk.queue.length("batch") - _WATCHED_JOBS
     for key in own:
         with suppress(NotFoundError):
-            if (view := desk.latest(key).view).status == "failed":
+            if (view := desk.latest(key).view).status in ("failed", "cancelled"):
                 views.append(view)
     return page(request, "activity.html", jobs=views, more=more)
 

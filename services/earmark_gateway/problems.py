@@ -67,7 +67,7 @@ def refuse(request: Request, error: Exception) -> Response:
         cause = Cause(message=message.encode(errors="replace").decode(), type=HTTPStatus(status).name.lower())
         return Response(Problem(error=cause).model_dump_json(), status, headers, "application/json")
     if status == 401:
-        wanted = "?".join(filter(None, [request.scope["raw_path"].decode("latin-1"), request.url.query]))
+        wanted = b"?".join(filter(None, [request.scope["raw_path"], request.scope["query_string"]]))
         return RedirectResponse(f"/login?{urlencode({'next': wanted})}", 303)
     response = page(request, "problem.html", status, title=HTTPStatus(status).phrase, message=message)
     response.headers.update(headers)

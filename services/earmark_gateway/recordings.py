@@ -23,7 +23,7 @@ router = APIRouter(prefix="/recordings/{recording}", tags=["recordings"], respon
 LONGEST_LINE, LONGEST_NAME = 5000, 200
 Line = Annotated[str, AfterValidator(one_line)]
 
-_ANY_FILE = {"content": {"*/*": {}}}
+_ANY_FILE: dict[str, object] = {"content": {"*/*": {}}}
 
 
 class File(Record):

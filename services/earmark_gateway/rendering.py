@@ -26,7 +26,7 @@ def templates() -> Environment:
     return environment
 
 
-def page(request: Request, template: str, status: int = 200, **context: object) -> HTMLResponse:
+def page(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
     asked = [(name, value) for name, value in request.query_params.multi_items() if value]
 
     def changed(**values: object) -> str:

@@ -28,7 +28,7 @@ def playback(ingest: Media, files: Files) -> Playback:
     return encode(ingest, files)
 
 
-@stage(version=7)
+@stage(version=8)
 def publish(
     identity: Identity,
     ingest: Media,

@@ -10,6 +10,7 @@ from earmark.records.speakers import Speakers, Turn
 from earmark.records.transcript import Segment, Transcript, Word, spell
 from earmark.settings import NameSettings
 from earmark.timeline import in_order
+from earmark_publish.naming import named
 from earmark_publish.rewording import reword
 
 
@@ -17,7 +18,7 @@ def apply(
     edits: Edits, media: Media, transcript: Transcript, speakers: Speakers | None, settings: NameSettings
 ) -> Artifact:
     turns = speakers.turns if speakers else []
-    named_turns = [turn.model_copy(update={"speaker": settings.name_of(turn.speaker)}) for turn in turns]
+    named_turns = named(turns, transcript.segments, settings)
     segments, names, findings = list(transcript.segments), {}, []
     for renaming in edits.renamings:
         if speaker := _heard_in(renaming, segments) or _heard_in(renaming, named_turns):
@@ -38,8 +39,8 @@ def apply(
     revised: dict[str, Artifact] = {"transcript": transcript.model_copy(update={"segments": segments})}
     if speakers:
         renamed = [
-            turn.model_copy(update={"speaker": names.get(settings.name_of(turn.speaker), turn.speaker)})
-            for turn in turns
+            turn.model_copy(update={"speaker": names.get(shown.speaker, turn.speaker)})
+            for turn, shown in zip(turns, named_turns, strict=True)
         ]
         revised["speakers"] = speakers.model_copy(update={"turns": renamed})
     return Artifact(method="by hand", findings=findings, revised=revised)

@@ -11,6 +11,7 @@ from earmark.records.topics import Topic, Topics
 from earmark.records.transcript import Transcript
 from earmark.settings import NameSettings
 from earmark.stage import Made
+from earmark_publish.naming import named
 
 
 def gather(
@@ -21,14 +22,13 @@ def gather(
     language = None
     for artifact in artifacts:
         if isinstance(artifact, Speakers):
-            parts["turns"] = [
-                turn.model_copy(update={"speaker": names.name_of(turn.speaker)}) for turn in artifact.turns
-            ]
+            parts["turns"] = artifact.turns
         elif isinstance(artifact, Topics):
             parts["chapters"] = _plain_chapters(artifact.topics, "Chapter ")
         elif isinstance(artifact, Transcript):
             language = artifact.language
         parts |= artifact.index_parts()
+    parts["turns"] = named(parts.get("turns", []), parts.get("segments", []), names)
     findings = [Finding(kind="stage_failed", message=cause) for cause in lost.values()]
     findings += [found for artifact in artifacts for found in artifact.findings]
     return Index(

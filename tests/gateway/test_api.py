@@ -152,6 +152,8 @@ def test_a_job_is_cancelled_and_retried(server, clip):
     job = server.upload("again.flac", clip.read_bytes(), id="again", language="en", only="transcript").json()
     assert job["id"] in [it["id"] for it in server.http.get("/v1/jobs").json()["jobs"]]
     assert server.http.post("/v1/jobs/again/cancel").json()["status"] == "cancelled"
+    assert job["id"] in server.http.get("/v1/jobs?status=cancelled").text
+    assert "again.flac" in server.http.get("/jobs/cancelled").text
     assert server.http.get("/v1/recordings/again/index").status_code == 404
     again = server.ended(server.http.post(f"/v1/jobs/{job['id']}/retry"))
     assert (again["status"], again["recording"]["revision"]) == ("done", 2)

@@ -13,7 +13,8 @@ from filelock import FileLock
 
 from commands import Command
 from earmark.config import fields
-from earmark_gateway.jobs import CALLERS_SETTINGS
+from earmark.graph import select
+from earmark_gateway.jobs import CALLERS_SETTINGS, Submission
 
 NOTE = "Host: The tide is out.\n"
 BOUNDED = {"Content-Type": "multipart/form-data; boundary=edge"}
@@ -112,6 +113,12 @@ def test_an_oversized_upload_and_a_full_lane_are_refused_before_the_body(small):
 def test_a_wrong_field_is_named(embedded, fields, message):
     response = embedded.upload("note.txt", NOTE, **fields)
     assert response.status_code == 400 and message in response.json()["error"]["message"]
+
+
+def test_a_caller_cannot_turn_off_the_operators_redaction(monkeypatch):
+    monkeypatch.setenv("EARMARK_REDACT", "true")
+    order = Submission(redact=False, only="transcript").order("batch", {})
+    assert "redact" in select(order.only, order.settings, is_text=False)
 
 
 def test_callers_settings_exist():

@@ -12,6 +12,7 @@ from earmark.records.transcript import spell
 from earmark.settings import NameSettings
 from earmark.timeline import in_order
 from earmark_publish import edit
+from earmark_publish.naming import named
 
 LINES = ["The fairy leaves at noon.", "Is it the rail way boat?", "Yes it is.", "Then I shall walk."]
 TALK = make_transcript(LINES, ["S1", "S2", "S1", "S3"])
@@ -134,3 +135,13 @@ def test_any_renamings_give_what_the_user_saw_and_can_be_applied_twice(changes):
         shown = edited(edits).revised["transcript"]
         assert [line.speaker for line in shown.segments] == expected
         assert edited(edits, shown).revised["transcript"] == shown
+
+
+def test_turns_take_the_names_of_a_users_own_transcript_and_then_an_edits():
+    script = make_transcript(LINES, ["Host", "Guest", "Host", "Guest"])
+    turns = [Turn(start_ms=it.start_ms, end_ms=it.end_ms, speaker=it.speaker) for it in TALK.segments]
+    made = edited(
+        Edits().renaming("Guest", "Ada", script.segments), script, Speakers(method="test", turns=turns)
+    )
+    shown = named(made.revised["speakers"].turns, made.revised["transcript"].segments, NameSettings())
+    assert [turn.speaker for turn in shown] == ["Host", "Ada", "Host", "Ada"]

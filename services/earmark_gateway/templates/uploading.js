@@ -1,6 +1,7 @@
 // Files that are dropped or chosen go up one at a time.
 if ($("#adding")) {
   const MOST_SHOWN = 3;
+  const COMPANIONS = /^image\/|pdf|json|xml|html|csv|zip|msword|excel/;
   const waiting = [];
   const row = element("li", { className: "job" });
 
@@ -55,13 +56,13 @@ if ($("#adding")) {
     });
   }
 
-  /** The files in what was dropped, without the hidden ones that folders hold. */
+  /** The files in what was dropped, without the hidden files, pictures and documents that folders hold. */
   async function filesIn(entry) {
     if (entry.name.startsWith(".")) return [];
     if (entry.isFile) return [await new Promise((...settle) => entry.file(...settle))];
     const [reader, found] = [entry.createReader(), []];
     for (let batch; (batch = await new Promise((...settle) => reader.readEntries(...settle))).length; ) found.push(...batch);
-    return (await Promise.all(found.map(filesIn))).flat();
+    return (await Promise.all(found.map(filesIn))).flat().filter((file) => !COMPANIONS.test(file.type));
   }
 
   $("#add").onclick = () => $("#chooser").click();

@@ -2,6 +2,7 @@
 const watcher = (() => {
   const [BUSY_MS, IDLE_MS, LISTS_MS] = [700, 4000, 3000];
   const served = new Map($$("[data-fresh]").map((part) => [part.id, part.innerHTML]));
+  const watching = $("#activity, [data-live]");
   /** The recordings that this page uploaded, whose failures it shows. */
   const own = [];
   let [timer, turn, open, stale, listedAt] = [0, 0, [], false, 0];
@@ -48,9 +49,9 @@ const watcher = (() => {
     clearTimeout(timer);
     stale ||= changed;
     if (!document.hidden) await update(mine).catch(() => {}); // The next look may find the server again.
-    if (mine === turn) timer = setTimeout(look, $("[data-open]") ? BUSY_MS : IDLE_MS, false);
+    if (mine === turn && watching) timer = setTimeout(look, $("[data-open]") ? BUSY_MS : IDLE_MS, false);
   }
 
-  if ($("#activity, [data-live]")) look(false);
+  if (watching) look(false);
   return { look, own };
 })();
