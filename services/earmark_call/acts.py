@@ -79,10 +79,11 @@ class Acts:
     @property
     def agent_odds(self) -> Floats:
         """The log odds that an agent says each sentence, and not a caller."""
-        either = (
-            self.of("filler") / 2 + self.of("introduce", "leave") / 4
-        )  # Agents give names and thanks too.
-        agent, caller = self.of(*BY_ROLE["agent"], "announce"), self.of(*BY_ROLE["caller"])
+        either = self.of("filler", "introduce") / 2 + self.of("leave") / 4  # Both give names and thanks.
+        agent, caller = (
+            self.of(*BY_ROLE["agent"], "announce"),
+            self.of(*BY_ROLE["caller"]) - self.of("introduce"),
+        )
         odds = np.log((AGENT_PRIOR * agent + either) / (caller + either))
         return np.asarray(odds.clip(-SUREST_ODDS, SUREST_ODDS), np.float32)
 

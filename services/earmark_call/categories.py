@@ -23,8 +23,8 @@ from earmark_call.wording import has, normalised
 LETTERS_A_SLIP = 7  # A phrase may differ from what was recognised by one letter in so many.
 NEGATION_COST = 0.15  # in similarity. Embeddings put "I want to cancel" close to "I don't want to cancel".
 LONE_COST = 0.1  # the most that being near one example only can cost
-CLAUSE_WORDS = 4
-_CLAUSE_END = re.compile(r"[,;:] | (?:and|but|because|so|y|pero|porque|así que) ")
+CLAUSE_WORDS = 3
+_CLAUSE_ENDS = r"[,;:] ", r"[,;:] | (?:and|but|because|so|y|pero|porque|así que) "
 
 
 def _terms(plain: str, language: str) -> list[tuple[str, bool]]:
@@ -135,7 +135,7 @@ class Matcher:
         clauses = [
             (n, clause)
             for n, segment in enumerate(talk.segments)
-            for clause in _CLAUSE_END.split(segment.text)
+            for clause in dict.fromkeys(it for end in _CLAUSE_ENDS for it in re.split(end, segment.text))
             if len(clause.split()) >= CLAUSE_WORDS and clause != segment.text
         ]
         plain = [*talk.plain, *(normalised(clause) for _, clause in clauses)]
