@@ -115,7 +115,9 @@ def test_tokens_match_the_library(library_tokenizer, quick_tokenizer, text):
 def test_a_vector_is_the_same_alone_and_among_others():
     model = embedder(DEFAULT_EMBEDDING_MODEL)
     together = model.embed([*TEXTS, "", "word " * 1000])
-    assert np.array_equal(model.embed(TEXTS[:1])[0], together[0])
+    fresh = embedder.__wrapped__(DEFAULT_EMBEDDING_MODEL)
+    fresh.embed(TEXTS[:1])[0] = 0  # What is remembered is not the caller's to change.
+    assert np.array_equal(fresh.embed(TEXTS[:1])[0], together[0])
     assert np.allclose(np.linalg.norm(together, axis=1), 1, atol=1e-5)
     assert together[0] @ together[1] > 0.7 > 0.3 > together[0] @ together[2]
     assert model.embed([]).shape == (0, 384)

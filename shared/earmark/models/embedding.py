@@ -1,19 +1,23 @@
 """Sentence embeddings from a sentence-transformers checkpoint: in int8, or as `torch:NAME` in PyTorch."""
 
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from earmark.errors import UnavailableError
+from earmark.files import digest
 from earmark.models import embedding_torch, hub
 from earmark.threads import once
 
 WEIGHTS = "model.safetensors"
 CHECKPOINT_FILES = (WEIGHTS, "tokenizer.json", "modules.json", "*config.json")
 ENCODER, TOKEN_TABLE = "encoder.onnx", "tokens.npy"
+_REMEMBERED = 20_000  # vectors: 35 MB with the default model
 _TORCH = "torch:"
 TORCH_HINT = f"With the `torch` extra, any sentence-transformers model runs as {_TORCH}NAME."
 
@@ -43,12 +47,14 @@ class Int8Embedder:
         self._table = np.load(folder / TOKEN_TABLE, mmap_mode="r")
         self._tokenize = load_tokenizer(folder)
         self.dimensions: int = self._table.shape[1]
+        # An edit changes few of a recording's sentences. Keyed by hash, so that no text stays in memory.
+        remember = cached(LRUCache(_REMEMBERED), key=digest, lock=threading.Lock())
+        self._vector = remember(self._compute)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        distinct = {text: self._vector(text) for text in set(texts)}
-        return np.array([distinct[text] for text in texts], np.float32).reshape(len(texts), self.dimensions)
+        return np.array(list(map(self._vector, texts)), np.float32).reshape(len(texts), self.dimensions)
 
-    def _vector(self, text: str) -> NDArray[np.float32]:
+    def _compute(self, text: str) -> NDArray[np.float32]:
         # One text a run: a batch would share its quantisation scales, and needs padding.
         tokens = self._table[self._tokenize(text)].astype(np.float32)
         vector: NDArray[np.float32] = self._encoder.run(None, {"tokens": tokens[None]})[0].ravel()
