@@ -1,4 +1,5 @@
 import dataclasses
+import json
 import signal
 import subprocess
 import sys
@@ -26,7 +27,7 @@ def test_a_stopped_run_resumes(local, tmp_path, number, status):
 
     def recipes():
         with Library(home) as library:
-            return library.desk.ledger.count("recipe")
+            return sum(len(json.loads(it)["results"]) for it in library.desk.ledger.scan("recipe"))
 
     command = dataclasses.replace(local, variables={"EARMARK_HOME": str(home)})
     line = command.line(NEWS, "--out", tmp_path / "out", "--only", "asr")
@@ -43,7 +44,7 @@ def test_a_stopped_run_resumes(local, tmp_path, number, status):
         NEWS, out=tmp_path / "out", only=["asr"], home=home, settings={"asr_model": TINY}
     )
 
-    assert 0 < outcome.computed == recipes() - kept
+    assert 1 < outcome.computed == recipes() - kept + 1  # `publish` keeps no recipe
     assert "rings of Saturn" in " ".join(segment.text for segment in outcome.index.segments)
 
 

@@ -31,8 +31,10 @@ class Books:
         parts = parts_of(job_id)
         return _known(job_id, parts and self.ledger.read(f"job.{parts[0]}.{parts[1]}", JobState))
 
-    def states(self, key: str) -> list[JobState]:
-        return [load(JobState, value) for value in self.ledger.scan(f"job.{key}")]
+    def states(self, key: str, before: int) -> list[JobState]:
+        """Those of a recording's earlier revisions."""
+        found = (self.ledger.read(f"job.{key}.{revision}", JobState) for revision in range(1, before))
+        return [state for state in found if state]
 
     def update(self, job_id: str, change: Callable[[JobState], JobState]) -> JobState:
         """Apply a change to a job's newest state."""

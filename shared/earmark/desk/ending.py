@@ -6,7 +6,7 @@ Every step can be repeated, so whoever finds a job over but not ended takes them
 from contextlib import suppress
 
 from earmark import events, search
-from earmark.areas import EDITS, PLAIN, raw
+from earmark.areas import EDITS, PLAIN, REDACTED, raw
 from earmark.desk.books import Books
 from earmark.desk.published import Published
 from earmark.desk.states import JobState, JobView, RecordingState, Tally, now
@@ -47,31 +47,34 @@ def tidy(books: Books, key: str, revision: int) -> None:
     """Erase what a job that is over may not leave. A task that outlasts its job ends with this too."""
     recording = books.ledger.read(f"recording.{key}", RecordingState)
     if not (recording and recording.last):
-        erase(books, key, recording.revision if recording else 0)
+        erase(books, key, recording.revision if recording else revision + 1)
         return
     areas = [raw(revision)]
-    if recording.last.hider and recording.published == recording.revision:
+    if recording.last.hider and recording.published == recording.revision > 1:
         areas.append(PLAIN)
-        for state in books.states(key) if recording.revision > 1 else []:
+        for state in books.states(key, recording.revision):
             if not state.job.hider:
-                books.ledger.remove(f"job.{key}.{state.job.recording.revision}")
-                books.queue.remove(state)
+                _forget_job(books, state)
     for area in areas:
-        books.ledger.erase(f"recipe.{key}.{area}")
+        books.ledger.remove(f"recipe.{key}.{area}")
         books.store.erase(f"{key}/{area}")
 
 
 def erase(books: Books, key: str, revision: int) -> None:
     """Remove all that a deleted recording had, but for its tombstone at this revision."""
-    states = books.states(key)
-    for prefix in ("job", "recipe"):
-        books.ledger.erase(f"{prefix}.{key}")
-    for state in states:
-        if not state.ended_at:
-            books.queue.remove(state)
+    for state in books.states(key, revision):
+        _forget_job(books, state)
+    for area in (PLAIN, REDACTED, *map(raw, range(1, revision))):
+        books.ledger.remove(f"recipe.{key}.{area}")
     books.ledger.remove(f"failed.{key}")
     books.store.erase(key)
     _retract(books, key, revision)
+
+
+def _forget_job(books: Books, state: JobState) -> None:
+    books.ledger.remove(f"job.{state.job.recording.key}.{state.job.recording.revision}")
+    if not state.ended_at:
+        books.queue.remove(state)
 
 
 def _announce(books: Books, published: Published) -> None:

@@ -17,9 +17,11 @@ class Ledger(Protocol):
 
     recording.KEY             a recording's latest job, its published revision and its edits
     job.KEY.REVISION          a job's state
-    recipe.KEY.AREA.RECIPE    the first result of a recipe
+    recipe.KEY.AREA           the first result of each recipe
     failed.KEY                the failure of a recording's latest job
     tally.MINUTE              what ended in one of the last sixty minutes
+
+    A job only ever names its keys in full, since nats-server 2.9 tries a pattern against every key.
     """
 
     def get(self, key: str) -> tuple[bytes, int] | None:
@@ -37,10 +39,6 @@ class Ledger(Protocol):
         ...
 
     def count(self, prefix: str) -> int: ...
-
-    def erase(self, prefix: str) -> None:
-        """Remove everything under `prefix.`"""
-        ...
 
     def read(self, key: str, kind: type[R]) -> R | None:
         found = self.get(key)

@@ -14,6 +14,8 @@ from earmark.timeline import Record
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 
+_MOST_RECIPES = 8000  # More than the longest recording has, and within one NATS message.
+
 
 def now() -> datetime:
     return datetime.now(UTC)
@@ -159,6 +161,17 @@ class RecordingState(_State):
     submitted_at: datetime
     published: int | None = None
     edits: Blob | None = None
+
+
+class Recipes(_State):
+    """What has been computed for a recording, oldest first."""
+
+    results: dict[str, Result] = {}
+
+    def with_first(self, recipe: str, result: Result) -> "Recipes":
+        if recipe in self.results:
+            return self
+        return self.changed(results=dict([*self.results.items(), (recipe, result)][-_MOST_RECIPES:]))
 
 
 class Tally(Record):

@@ -5,18 +5,24 @@ from collections.abc import Callable
 from earmark.areas import area_of
 from earmark.desk.books import Books
 from earmark.desk.ending import end, tidy
-from earmark.desk.states import JobState
+from earmark.desk.states import JobState, Recipes
 from earmark.errors import NotFoundError
+from earmark.graph import stages
 from earmark.job import Job, Result, Task
 
 
 def result_of(books: Books, job: Job, task: Task, recipe: str, compute: Callable[[], Result]) -> Result:
     """The first result recorded for a recipe. It is computed if there is none."""
-    key = f"recipe.{job.recording.key}.{area_of(job, task.stage)}.{recipe}"
-    if known := books.ledger.read(key, Result):
+    key = f"recipe.{job.recording.key}.{area_of(job, task.stage)}"
+    if known := (books.ledger.read(key, Recipes) or Recipes()).results.get(recipe):
         return known
     result = compute()
-    return result if result.provisional else books.ledger.change(key, Result, lambda first: first or result)
+    # A result that names its revision is of no use to another job.
+    if result.provisional or "identity" in stages()[task.stage].parameters:
+        return result
+    return books.ledger.change(key, Recipes, lambda it: (it or Recipes()).with_first(recipe, result)).results[
+        recipe
+    ]
 
 
 def complete(books: Books, job: Job, task: Task, result: Result) -> JobState:

@@ -1,5 +1,6 @@
 """Submitting a batch to a cluster, and fetching its results."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -17,10 +18,12 @@ from earmark.results import Outcome, outcome_of
 from earmark.runners import Watcher
 from earmark.stores.bucket import BucketStore
 
+log = logging.getLogger(__name__)
+
 _POLL_S = 0.05
 _AT_ONCE = 8
 _FOLLOWED = 64
-_PATIENCE_S = 60
+_RETRY_S = 10
 
 
 def find_objects(store: BucketStore, url: str, out: Path) -> Iterator[Input]:
@@ -69,17 +72,15 @@ def submit(
 
 
 def _queue(desk: Desk, item: Input, order: Order) -> Outcome:
-    """A server that restarts in the middle of a large batch is waited for."""
-    deadline = time.monotonic() + _PATIENCE_S
+    """A server that goes away in the middle of a batch is waited for, as it is by the workers."""
     while True:
         try:
             return Outcome(item.path, item.folder, job=desk.submit(item, order).job.id)
         except InputError as error:
             return Outcome(item.path, item.folder, str(error))
-        except OutageError:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(1)
+        except OutageError as error:
+            log.warning("%s waits: %s", item.path.name, error)
+            time.sleep(_RETRY_S)
 
 
 def _follow(desk: Desk, item: Input, job_id: str, watcher: Watcher) -> Outcome | None:

@@ -8,9 +8,12 @@
 A subject of the two work queues holds one message at most, so nothing is queued twice.
 """
 
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import product
+from typing import get_args
 
 from nats.js.errors import KeyNotFoundError, KeyWrongLastSequenceError, NotFoundError
 
@@ -20,7 +23,7 @@ from earmark.events import Event, Kind
 from earmark.job import Task
 from earmark.orders import Lane
 from earmark.runners.cluster.link import Link
-from earmark.runners.cluster.streams import BUCKET, EVENTS, JOBS, LEDGER, TASKS, Stream, together
+from earmark.runners.cluster.streams import BRIEFS, BUCKET, EVENTS, JOBS, TASKS, Stream, together
 from earmark.timeline import Record
 
 _SCANNED = 5000
@@ -40,14 +43,16 @@ class BucketLedger(Ledger):
     """A key is removed by deleting its message, which leaves no marker behind."""
 
     def __init__(self, link: Link) -> None:
-        self._link, self._stream = link, Stream(link, LEDGER)
-        self._bucket = link.call(partial(link.jetstream.key_value, BUCKET))
+        self._link = link
+        self._buckets = {
+            name: link.call(partial(link.jetstream.key_value, name)) for name in (BUCKET, BRIEFS)
+        }
 
     def get(self, key: str) -> tuple[bytes, int] | None:
         async def get() -> tuple[bytes, int] | None:
             with suppress(KeyNotFoundError):
-                entry = await self._bucket.get(key)
-                return entry.value or b"", entry.revision or 0
+                entry = await self._buckets[_bucket_of(key)].get(key)
+                return zlib.decompress(entry.value or b""), entry.revision or 0
             return None
 
         return self._link.call(get)
@@ -55,28 +60,36 @@ class BucketLedger(Ledger):
     def swap(self, key: str, value: bytes, version: int | None) -> bool:
         async def swap() -> bool:
             with suppress(KeyWrongLastSequenceError):
-                return bool(await self._bucket.update(key, value, last=version or 0))
+                return bool(await self._buckets[_bucket_of(key)].update(key, packed, last=version or 0))
             return False
 
+        packed = zlib.compress(value, 1)  # The state of a very long job would not fit in a message.
         return self._link.call(swap)
 
     def remove(self, key: str) -> None:
-        self._stream.remove(f"$KV.{BUCKET}.{key}")
+        stream, subject = self._place(key)
+        stream.remove(subject)
 
     def scan(self, prefix: str) -> Iterator[bytes]:
-        after = 0
+        (stream, subject), after = self._place(f"{prefix}.>"), 0
         while True:
-            page = self._stream.read(f"$KV.{BUCKET}.{prefix}.>", after, _SCANNED)
-            yield from (value for _, value in page)
+            page = stream.read(subject, after, _SCANNED)
+            yield from (zlib.decompress(value) for _, value in page)
             if len(page) < _SCANNED:
                 return
             after = page[-1][0]
 
     def count(self, prefix: str) -> int:
-        return self._stream.count(f"$KV.{BUCKET}.{prefix}.>")
+        stream, subject = self._place(f"{prefix}.>")
+        return stream.count(subject)
 
-    def erase(self, prefix: str) -> None:
-        self._stream.erase(f"$KV.{BUCKET}.{prefix}.>")
+    def _place(self, key: str) -> tuple[Stream, str]:
+        return Stream(self._link, f"KV_{_bucket_of(key)}"), f"$KV.{_bucket_of(key)}.{key}"
+
+
+def _bucket_of(key: str) -> str:
+    """What `earmark status` lists lies apart, so that it stays quick however large the library is."""
+    return BRIEFS if key.startswith(("failed.", "tally.")) else BUCKET
 
 
 class StreamQueue:
@@ -151,9 +164,8 @@ class StreamEvents:
         self._link.call(marker)  # It must not get ahead of an event that failed.
 
     def retract(self, key: str, before: int) -> None:
-        for revision in {int(subject.split(".")[2]) for subject in self._stream.subjects(f"events.{key}.>")}:
-            if revision < before:
-                self._stream.erase(f"events.{key}.{revision}.*")
+        for revision, kind in product(range(1, before), get_args(Kind)):
+            self._stream.erase(f"events.{key}.{revision}.{kind}")
 
     def read(self, after: int, limit: int, kind: Kind | None = None) -> list[tuple[int, bytes]]:
         return self._stream.read(f"events.*.*.{kind}" if kind else "events.>", after, limit)

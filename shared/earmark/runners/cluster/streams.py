@@ -15,7 +15,7 @@ from nats.js.errors import APIError, NotFoundError
 from earmark.runners.cluster.link import Link
 
 JOBS, TASKS, EVENTS, BUCKET = "earmark-jobs", "earmark-tasks", "earmark-events", "earmark"
-LEDGER = f"KV_{BUCKET}"
+LEDGER, BRIEFS = f"KV_{BUCKET}", "earmark-briefs"
 
 _WORK_QUEUE: dict[str, Any] = {
     "retention": RetentionPolicy.WORK_QUEUE,
@@ -33,14 +33,19 @@ _BATCH = 256
 async def prepare(jetstream: JetStreamContext) -> None:
     """Make the streams that are missing, with three replicas if the server is one of a cluster."""
     add = jetstream.add_stream
+
+    def add_bucket(name: str, replicas: int) -> Awaitable[object]:
+        """A key-value bucket, but for allowing messages to be deleted."""
+        return add(
+            name=f"KV_{name}", subjects=[f"$KV.{name}.>"], num_replicas=replicas, max_msgs_per_subject=1
+        )
+
     makers: dict[str, Callable[[int], Awaitable[object]]] = {
         JOBS: lambda n: add(name=JOBS, subjects=["jobs.>"], num_replicas=n, **_WORK_QUEUE),
         TASKS: lambda n: add(name=TASKS, subjects=["tasks.>"], num_replicas=n, **_WORK_QUEUE),
         EVENTS: lambda n: add(name=EVENTS, subjects=["events.>"], num_replicas=n),
-        # A key-value bucket, but for allowing messages to be deleted.
-        LEDGER: lambda n: add(
-            name=LEDGER, subjects=[f"$KV.{BUCKET}.>"], num_replicas=n, max_msgs_per_subject=1
-        ),
+        LEDGER: partial(add_bucket, BUCKET),
+        f"KV_{BRIEFS}": partial(add_bucket, BRIEFS),
     }
     for name, make in makers.items():
         with suppress(NotFoundError):
@@ -84,23 +89,27 @@ class Stream:
 
     def remove(self, subject: str) -> None:
         """Remove the one message of a subject, if it has one."""
+        if number := self._last(subject):
+            self.link.call(partial(self._delete, number))
 
-        async def remove() -> None:
-            with suppress(NotFoundError):
-                await self._delete((await self.link.jetstream.get_msg(self.name, subject=subject)).seq or 0)
-
-        self.link.call(remove)
-
-    def erase(self, pattern: str) -> None:
-        """Remove messages one by one, which also overwrites them on disk.
+    def erase(self, subject: str) -> None:
+        """Remove a subject's messages one by one, which also overwrites them on disk.
 
         A purge would leave their bytes, and on nats-server 2.9 it moves every consumer of the stream past
         the messages of other subjects too.
         """
         after = 0
-        while self.subjects(pattern) and (page := self.read(pattern, after, _BATCH)):
+        while self._last(subject) > after and (page := self.read(subject, after, _BATCH)):
             after = page[-1][0]
             self.link.call(partial(together, [partial(self._delete, number) for number, _ in page]))
+
+    def _last(self, subject: str) -> int:
+        async def find() -> int:
+            with suppress(NotFoundError):
+                return (await self.link.jetstream.get_msg(self.name, subject=subject)).seq or 0
+            return 0
+
+        return self.link.call(find)
 
     async def _delete(self, number: int) -> None:
         try:

@@ -96,9 +96,6 @@ class TableLedger(Ledger):
         query = "SELECT count(*) FROM ledger WHERE key > ? AND key < ?"
         return int(self._database.rows(query, *_range(prefix))[0][0])
 
-    def erase(self, prefix: str) -> None:
-        self._database.write("DELETE FROM ledger WHERE key > ? AND key < ?", _range(prefix))
-
 
 def _range(prefix: str) -> tuple[str, str]:
     return f"{prefix}.", f"{prefix}/"  # The slash is the character after the full stop.
