@@ -26,27 +26,21 @@ def attribute(said: list[Spoken], turns: list[Turn], *, by_channel: bool) -> lis
         for turn in turns:
             if turn.channel == channel or not by_channel:
                 spans[turn.speaker].append(turn)
-        path = _best_path(words, {speaker: Timeline(own) for speaker, own in spans.items()}) if spans else []
+        path = _speakers(words, {speaker: Timeline(own) for speaker, own in spans.items()}) if spans else []
         attributed += [
             it._replace(speaker=it.speaker or who) for it, who in zip(words, path, strict=False)
         ] or words
     return attributed
 
 
-def _best_path(said: list[Spoken], talk: dict[str, Timeline]) -> list[str]:
-    scores = dict.fromkeys(talk, 0.0)
-    steps: list[tuple[str, set[str]]] = []
-    for before, item in zip([said[0], *said], said, strict=False):
-        leader = max(scores, key=scores.__getitem__)
-        changing = scores[leader] - _change_cost(before, item)
-        steps.append((leader, {speaker for speaker, score in scores.items() if changing > score}))
-        scores = {
-            who: max(score, changing) + _presence(talk[who], item.word) for who, score in scores.items()
-        }
-    path = [max(scores, key=scores.__getitem__)]
-    for leader, took_over in reversed(steps[1:]):
-        path.append(leader if path[-1] in took_over else path[-1])
-    return path[::-1]
+def _speakers(said: list[Spoken], talk: dict[str, Timeline]) -> list[str]:
+    import numpy as np
+
+    from earmark.best_path import best_path
+
+    scores = (np.array([_presence(own, item.word) for own in talk.values()]) for item in said)
+    costs, names = [0, *map(_change_cost, said, said[1:])], list(talk)
+    return [names[number] for number in best_path(scores, costs)]
 
 
 def _presence(talk: Timeline, word: Span) -> float:

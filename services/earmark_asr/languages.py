@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from earmark.best_path import best_path
 from earmark.errors import UsageError
 from earmark_asr.engines import Encoded
 from earmark_asr.whisper import Whisper
@@ -55,13 +56,6 @@ class Languages:
     def follow(self, evidence: Sequence[NDArray[np.float64]]) -> list[list[str]]:
         """The languages of consecutive windows, each window's in order. A change has to be worth its cost."""
         rows = np.concatenate(evidence)
-        scores, steps = rows[0], []
-        for row in rows[1:]:
-            changing = scores.max() - _SWITCH_COST
-            steps.append(np.where(changing > scores, scores.argmax(), np.arange(len(row))))
-            scores = np.maximum(scores, changing) + row
-        path = [int(scores.argmax())]
-        for step in reversed(steps):
-            path.append(int(step[path[-1]]))
-        by_window = np.split(np.array(path[::-1]), np.cumsum([len(own) for own in evidence])[:-1])
+        path = best_path(rows, [_SWITCH_COST] * len(rows))
+        by_window = np.split(path, np.cumsum([len(own) for own in evidence])[:-1])
         return [[self.allowed[number] for number, _ in groupby(own)] for own in by_window]

@@ -37,7 +37,13 @@ def _models(settings: SoundSettings) -> dict[str, str]:
     return fingerprints(settings)
 
 
-@stage(version=5, audio_only=True, models=_models)
+def _load(_: SoundSettings) -> object:
+    from earmark_sounds import voice
+
+    return voice.model()
+
+
+@stage(version=5, audio_only=True, models=_models, load=_load)
 def sounds(ingest: Media, settings: SoundSettings, files: Files) -> Sounds:
     from earmark_sounds.recording import listen
 

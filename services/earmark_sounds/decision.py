@@ -3,6 +3,7 @@
 import numpy as np
 
 from earmark.audio import Floats
+from earmark.best_path import best_path
 from earmark.records.sounds import SoundLabel
 from earmark_sounds.clip import CODE, STEP_MS, TICKS_PER_STEP, Codes, Mask, moving_max, runs
 from earmark_sounds.track import Track
@@ -76,17 +77,3 @@ def _silence_db(levels: Floats, spoken: Mask) -> float:
     if spoken.sum() * STEP_MS < 1000:
         return SILENCE_DB
     return min(SILENCE_DB, float(np.percentile(levels[spoken], 75)) - UNDER_SPEECH_DB)
-
-
-def best_path(scores: Floats, costs: Floats) -> Codes:
-    """The column for each row that gives the greatest total, where a change at row n costs `costs[n]`."""
-    totals, history = np.zeros(scores.shape[1]), np.empty(scores.shape)
-    for n, (row, cost) in enumerate(zip(scores, costs, strict=True)):
-        history[n] = totals = np.maximum(totals, max(totals.tolist()) - cost) + row
-    path, leaders = np.empty(len(scores), np.intp), history.argmax(axis=1)
-    path[-1] = state = leaders[-1]
-    for n in range(len(scores) - 2, -1, -1):
-        if history[n, state] < history[n, leaders[n]] - costs[n + 1]:
-            state = leaders[n]
-        path[n] = state
-    return path

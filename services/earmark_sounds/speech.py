@@ -3,8 +3,8 @@
 import numpy as np
 
 from earmark.audio import Floats
+from earmark.best_path import best_path
 from earmark_sounds.clip import TICK_MS, TICKS_PER_STEP, Mask, runs
-from earmark_sounds.decision import best_path
 from earmark_sounds.track import Track
 
 CLASS_WEIGHT = 0.7  # of the network's log odds of a voice, which are added to the detector's

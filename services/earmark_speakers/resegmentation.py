@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from earmark.audio import Floats
+from earmark.best_path import best_path
 from earmark_speakers.cells import Cells
 from earmark_speakers.clustering import Numbers
 
@@ -29,7 +30,7 @@ def resegment(cells: Cells, labels: Numbers, fewest: int) -> Numbers:
             break
         means, covariance = gaussians(cells, labels)
         costs = CHANGE_COST + (PAUSE_CHANGE_COST - CHANGE_COST) * cells.pauses
-        kept, path = np.unique(viterbi(_evidence(cells, means, covariance), costs), return_inverse=True)
+        kept, path = np.unique(best_path(_evidence(cells, means, covariance), costs), return_inverse=True)
         if len(kept) < fewest or np.array_equal(path, labels):
             break
         labels = path
@@ -59,22 +60,3 @@ def _evidence(cells: Cells, means: Floats, covariance: Floats) -> Iterator[Float
         scores = cells.vectors[chunk] @ directions - (means * directions.T).sum(axis=1) / 2
         scores -= scores.max(axis=1, keepdims=True)
         yield from np.maximum(scores, -MOST_EVIDENCE) * (1 - cells.quiet[chunk, None])
-
-
-def viterbi(evidence: Iterator[Floats], costs: Floats) -> Numbers:
-    """A change costs the same between any two speakers, so a path need only remember its last change."""
-    totals = next(evidence).astype(float)
-    entered = np.zeros(len(totals), np.intp)
-    leaders, entries = np.zeros((2, len(costs)), np.intp)
-    for now, scores in enumerate(evidence, 1):
-        leaders[now - 1] = leader = totals.argmax()
-        entries[now - 1] = entered[leader]
-        by_change = totals[leader] - costs[now]
-        entered[totals < by_change] = now
-        totals = np.maximum(totals, by_change) + scores
-    leaders[-1], entries[-1] = totals.argmax(), entered[totals.argmax()]
-    path, end = np.empty(len(costs), np.intp), len(costs)
-    while end:
-        path[entries[end - 1] : end] = leaders[end - 1]
-        end = entries[end - 1]
-    return path

@@ -8,13 +8,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import dct
 
 from earmark import acoustics
+from earmark.best_path import best_path
 from earmark.metrics.sounds import Detection, clip_recalls, detection
 from earmark.models.runtime import session
 from earmark.records.sounds import Sound
 from earmark.timeline import span
 from earmark_sounds import hmm, voice
 from earmark_sounds.clip import TICK, Clip
-from earmark_sounds.decision import best_path
 
 
 def test_the_rebuilt_voice_detector_agrees_with_the_original(make):

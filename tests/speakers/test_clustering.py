@@ -1,13 +1,8 @@
-from itertools import product
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from earmark_speakers import neural
 from earmark_speakers.clustering import unit
-from earmark_speakers.resegmentation import viterbi
 
 ANY = range(1, 200)
 
@@ -53,15 +48,3 @@ def test_a_bound_joins_whole_voices():
     who = np.arange(300) % 3
     assert len(set(zip(who, labels := found(who, range(1, 3)), strict=True))) == 3
     assert len(set(labels)) == 2
-
-
-@given(st.integers(0, 1000), st.integers(1, 6))
-def test_viterbi_finds_the_best_path(seed, length):
-    rng = np.random.default_rng(seed)
-    scores, costs = rng.normal(size=(length, 3)), rng.uniform(0, 2, length)
-
-    def worth(path):
-        return scores[range(length), path].sum() - costs[1:] @ (np.diff(path) != 0)
-
-    best = max(map(worth, product(range(3), repeat=length)))
-    assert worth(viterbi(iter(scores), costs)) == pytest.approx(best)
