@@ -13,7 +13,7 @@ from earmark_asr.sentences import compose
 from earmark_asr.settings import AsrSettings
 
 
-@stage(version=3, audio_only=True)
+@stage(version=4, audio_only=True)
 def windows(ingest: Media, sounds: Sounds, files: Files) -> Windows:
     from earmark_asr.packing import plan
 
@@ -26,7 +26,7 @@ def _load(settings: AsrSettings) -> object:
     return whisper(settings.asr_model, settings.asr_device)
 
 
-@stage(version=9, audio_only=True, sharded_by="windows", models=fingerprints, load=_load)
+@stage(version=10, audio_only=True, sharded_by="windows", models=fingerprints, load=_load)
 def asr(ingest: Media, windows: Windows, shard: int, settings: AsrSettings, files: Files) -> Heard:
     from earmark_asr.recognition import recognise
 

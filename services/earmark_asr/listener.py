@@ -28,6 +28,7 @@ class Reading:
 class Listener:
     model: Whisper
     channels: Sequence[Audio]
+    may_condense: bool
 
     def repack(self, window: Window, speech: Sequence[Span], limit_ms: int = WINDOW_MS) -> list[Window]:
         """Some of a window's speech in windows of its own, whose margins stay clear of the rest."""
@@ -40,34 +41,26 @@ class Listener:
             speech, window.channel, window.extent.at(start, end), self.channels[window.channel], limit_ms
         )
 
-    def encode(self, windows: Sequence[Window], *, condensed: bool) -> list[Encoded]:
+    def encode(self, windows: Sequence[Window], *, condensed: bool = True) -> dict[Window, Encoded]:
         def encode_one(window: Window) -> Encoded:
             audio = self.channels[window.channel]
             samples = np.concatenate([audio.read(piece.start_ms, piece.end_ms) for piece in window.pieces])
-            return self.model.engine.encode(samples, condensed=condensed)
+            return self.model.engine.encode(samples, condensed=condensed and self.may_condense)
 
-        return spread(encode_one, windows)
+        return dict(zip(windows, spread(encode_one, windows), strict=True))
 
-    def read(
-        self,
-        windows: Sequence[Window],
-        encoded: Sequence[Encoded],
-        language: str,
-        *,
-        hint: str = "",
-    ) -> list[Reading]:
+    def read(self, encoded: dict[Window, Encoded], language: str, *, hint: str = "") -> list[Reading]:
+        if not encoded:
+            return []
         tokenizer = self.model.tokenizer(language)
-
+        # On the shared threads, no more batches are held in memory than there are cores to decode them.
+        (batch,) = spread(lambda it: self.model.decode(it, language, hint), [list(encoded.values())])
         return [
             Reading(window, language, to_words(decoded, window, tokenizer), decoded.no_speech)
-            for window, decoded in zip(windows, self.model.decode(encoded, language, hint), strict=True)
+            for window, decoded in zip(encoded, batch, strict=True)
         ]
 
     def hear(
         self, windows: Sequence[Window], language: str, *, condensed: bool = True, hint: str = ""
     ) -> list[Reading]:
-        return (
-            self.read(windows, self.encode(windows, condensed=condensed), language, hint=hint)
-            if windows
-            else []
-        )
+        return self.read(self.encode(windows, condensed=condensed), language, hint=hint)

@@ -31,9 +31,13 @@ def plan(media: Media, sounds: Sounds, files: Files) -> Windows:
         with Audio(files, [stream]) as audio:
             windows += pack(speech, channel, media.whole, audio)
     windows.sort(key=lambda window: window.pieces[0].start_ms)
-    count = max(1, math.ceil(len(windows) / SHARD_WINDOWS))
-    edges = [len(windows) * n // count for n in range(count + 1)]
-    return Windows(method="packed", shards=[windows[first:stop] for first, stop in pairwise(edges)])
+    return Windows(method="packed", shards=shards(windows))
+
+
+def shards(windows: list[Window]) -> list[list[Window]]:
+    """An even number of even shards, the larger first, so that two workers finish together."""
+    count = max(1, min(len(windows), 2 * math.ceil(len(windows) / (2 * SHARD_WINDOWS))))
+    return [[windows[n] for n in own] for own in np.array_split(np.arange(len(windows)), count)]
 
 
 def pack(

@@ -15,6 +15,7 @@ from earmark_asr.listener import Listener, Reading
 from earmark_asr.records import Heard, Passage, Window
 from earmark_asr.repair import missing, repaired
 from earmark_asr.settings import AsrSettings
+from earmark_asr.verbatim import read_verbatim, without_fillers
 from earmark_asr.vocabulary import Vocabulary
 from earmark_asr.whisper import whisper
 from earmark_asr.writing import TOKEN_HUNGRY
@@ -28,12 +29,14 @@ def recognise(windows: list[Window], media: Media, settings: AsrSettings, files:
     model = whisper(settings.asr_model, settings.asr_device)
     with ExitStack() as opened:
         channels = [opened.enter_context(Audio(files, [stream])) for stream in media.spoken]
-        shard = _Shard(Listener(model, channels), Languages.among(model, settings.languages), settings)
-        readings = shard.hear(windows)
+        listener = Listener(model, channels, settings.asr_condense)
+        readings = _Shard(listener, Languages.among(model, settings.languages), settings).hear(windows)
     return Heard(
         method=model.engine.method,
         passages=[
-            Passage(channel=r.window.channel, language=r.language, words=r.words) for r in readings if r.words
+            Passage(channel=reading.window.channel, language=reading.language, words=words)
+            for reading in readings
+            if (words := without_fillers(reading.words, reading.language))
         ],
         findings=[finding for reading in readings for finding in missing(reading)],
     )
@@ -47,22 +50,17 @@ class _Shard:
 
     def hear(self, windows: list[Window]) -> list[Reading]:
         fixed = self.languages.fixed
-        encoded = {} if fixed else self._encode(windows, {})
+        encoded = {} if fixed else self.listener.encode(windows)
         spoken = [(window, fixed) for window in windows] if fixed else self._by_language(windows, encoded)
         vocabulary, readings = Vocabulary(self.settings.vocabulary), []
         for language in dict.fromkeys(language for _, language in spoken):
             own = [
                 part for window, its in spoken if its == language for part in self._fitted(window, language)
             ]
-            encoded = self._encode(own, encoded)
-            readings += self.listener.read(own, [encoded[window] for window in own], language)
+            encoded |= self.listener.encode([window for window in own if window not in encoded])
+            readings += read_verbatim({window: encoded[window] for window in own}, language, self.listener)
         readings = spread(lambda it: vocabulary.applied(repaired(it, self.listener), self.listener), readings)
         return sorted(readings, key=lambda reading: reading.window.extent.start_ms)
-
-    def _encode(self, windows: list[Window], known: dict[Window, Encoded]) -> dict[Window, Encoded]:
-        new = [window for window in windows if window not in known]
-        encoded = self.listener.encode(new, condensed=self.settings.asr_condense)
-        return known | dict(zip(new, encoded, strict=True))
 
     def _follow(self, windows: list[Window], encoded: dict[Window, Encoded]) -> list[list[str]]:
         return self.languages.follow(spread(self.languages.evidence, [encoded[window] for window in windows]))
@@ -83,7 +81,7 @@ class _Shard:
             for run in Timeline(window.speech, _SWITCH_PAUSE_MS).spans
             for stretch in self.listener.repack(window, speech.crop(run), _STRETCH_MS)
         ]
-        heard = self._follow(stretches, self._encode(stretches, {}))
+        heard = self._follow(stretches, self.listener.encode(stretches))
         return [
             (Window.joining([stretch for stretch, _ in run]), language)
             for language, run in groupby(zip(stretches, heard, strict=True), key=lambda pair: pair[1][0])

@@ -1,7 +1,7 @@
 """Second thoughts: speech that no words cover is heard again, and words that no speech backs are dropped."""
 
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 from operator import itemgetter
 
 from earmark.records.base import Finding
@@ -9,7 +9,7 @@ from earmark.records.transcript import Word
 from earmark.timeline import Span, Timeline, clock, span
 from earmark_asr.listener import Listener, Reading
 from earmark_asr.records import Window
-from earmark_asr.writing import bare
+from earmark_asr.writing import bare, is_digits
 
 # Heuristics. Whisper leaves out hesitations, so a short stretch with no words is usual.
 _WORD_REACH_MS = 150
@@ -42,6 +42,16 @@ def repaired(reading: Reading, listener: Listener) -> Reading:
 def _hear(windows: list[Window], language: str, listener: Listener, *, condensed: bool) -> list[Word]:
     readings = listener.hear(windows, language, condensed=condensed)
     return [word for reading in readings for word in _believed(reading).words]
+
+
+def is_whole(reading: Reading) -> bool:
+    return reading.no_speech <= _NO_SPEECH and not missing(_believed(reading))
+
+
+def fuller(plain: Reading, other: Reading) -> Reading:
+    """Whether there is speech at all is for the plain reading to say."""
+    is_speech = plain.no_speech <= _NO_SPEECH and _believed(plain).words
+    return other if is_speech and _worth(other.words) > _worth(plain.words) else plain
 
 
 def missing(reading: Reading) -> list[Finding]:
@@ -90,7 +100,9 @@ def _skipped(reading: Reading, least_ms: int, listener: Listener) -> list[Span]:
         if speech.overlap_ms(hole) < _CERTAIN_MS:
             alone = listener.repack(reading.window, speech.crop(hole))
             around = _with_neighbours(hole, reading.words)
-            known = _HESITATIONS | {bare(word.text) for word in reading.words if word.overlap_ms(around)}
+            known = _HESITATIONS | {
+                bare(w.text) for w in reading.words if w.overlap_ms(around) and not is_digits(w.text)
+            }
             heard = _hear(alone, reading.language, listener, condensed=True)
             if _worth([word for word in heard if bare(word.text) not in known]) < _NEW_WORTH:
                 continue
@@ -128,5 +140,6 @@ def _worth(words: list[Word]) -> float:
 
 def _shared(first: list[Word], second: list[Word]) -> int:
     """How many words end the first run and also start the second."""
-    ending, opening = [bare(word.text) for word in first[-4:]], [bare(word.text) for word in second[:4]]
+    ending = [bare(word.text) for word in first[-4:]]
+    opening = [bare(word.text) for word in takewhile(lambda word: not is_digits(word.text), second[:4])]
     return max((n for n in range(1, len(ending) + 1) if ending[-n:] == opening[:n]), default=0)

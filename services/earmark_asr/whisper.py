@@ -12,7 +12,7 @@ from earmark.errors import UnavailableError
 from earmark.threads import once
 from earmark_asr.checkpoint import Checkpoint, checkpoint
 from earmark_asr.engines import MOST_TOKENS, Decoded, Encoded, Engine, Prompt
-from earmark_asr.writing import foreign_letters
+from earmark_asr.writing import foreign_letters, is_digits
 
 _MULTILINGUAL_END = 50257  # The English-only models have one token fewer before their special ones.
 
@@ -62,6 +62,7 @@ class Whisper:
             no_speech=tokenizer.no_speech,
             end=tokenizer.eot,
             banned=self._banned(language),
+            is_digit=lambda token: is_digits(tokenizer.decode([token])),
         )
         return self.engine.decode(windows, prompt)
 

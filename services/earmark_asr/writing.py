@@ -31,6 +31,7 @@ TOKEN_HUNGRY = frozenset(
 )
 """Languages whose letters take a token or more each, so that a full window overflows the decoder."""
 
+_DIGITS = frozenset({"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"})
 _DEVANAGARI = frozenset({"hi", "mr", "ne", "sa"})
 _OTHER_THAN_DEVANAGARI = re.compile(r"[^\W\d_\u0900-\u097f]")
 
@@ -45,3 +46,8 @@ def bare(text: str) -> str:
     return "".join(
         c for c in unicodedata.normalize("NFC", text.casefold()) if unicodedata.category(c)[0] in "LMN"
     )
+
+
+def is_digits(text: str) -> bool:
+    """Figures, or a digit as an English word. These do repeat, and one that is lost cannot be redacted."""
+    return bare(text).isdigit() or bare(text) in _DIGITS

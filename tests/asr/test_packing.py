@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from earmark.timeline import Timeline, span
-from earmark_asr.packing import WINDOW_MS, pack
+from earmark_asr.packing import SHARD_WINDOWS, WINDOW_MS, pack, shards
 
 
 class Hum:
@@ -48,3 +48,13 @@ def test_windows_meet_in_the_longest_pause():
 def test_speech_without_a_pause_is_cut_in_a_lull():
     first, _ = pack([span(0, 45_000)], 0, span(0, 45_000), Hum(23_000))
     assert 23_000 <= first.extent.end_ms <= 23_200
+
+
+@given(st.integers(2, 60))
+def test_two_workers_that_take_shards_in_turn_finish_together(count):
+    parts, done = shards(list(range(count))), [0, 0]
+    for part in parts:
+        done[done.index(min(done))] += len(part)
+    assert abs(done[0] - done[1]) <= 1
+    assert max(map(len, parts)) <= SHARD_WINDOWS
+    assert [window for part in parts for window in part] == list(range(count))

@@ -13,9 +13,11 @@ from safetensors.numpy import load_file, save_file
 
 from builders import TINY
 from earmark.errors import UsageError
-from earmark.records.transcript import spell
+from earmark.records.transcript import Word, spell
 from earmark_asr.checkpoint import checkpoint
 from earmark_asr.engines.ctranslate import ctranslate2_folder
+from earmark_asr.engines.onnx import OnnxEngine
+from earmark_asr.verbatim import without_fillers
 from earmark_asr.whisper import Whisper
 
 SECOND = 16_000
@@ -97,7 +99,7 @@ def stopped_after(count):
 
 
 def test_speech_after_an_early_stop_is_heard_again_and_nothing_is_doubled(hear, news, monkeypatch):
-    first_hearing(monkeypatch, stopped_after(9))
+    first_hearing(monkeypatch, stopped_after(9), times=2)  # with the primer, and without
     shards = hear(news[: 22 * SECOND], language="en")
     assert [text_of(shards).count(phrase) for phrase in ("welcome", "first story", "stone", "million")] == [
         1
@@ -112,6 +114,45 @@ def test_speech_that_stays_missing_is_a_finding(hear, news, monkeypatch):
     assert finding.end_ms - finding.start_ms > 6000
 
 
+def test_a_finding_quotes_nothing_that_was_said(hear, news, monkeypatch):
+    first_hearing(monkeypatch, stopped_after(5), times=100)
+    (shard,) = hear(news[: 9 * SECOND], language="en")
+    assert "town news" in text_of([shard])
+    assert shard.findings
+    assert not re.search("welcome|town|news", str(shard.findings).lower())
+
+
+def test_no_hearing_is_condensed_if_that_is_turned_off(hear, speak, monkeypatch):
+    encode, asked = OnnxEngine.encode, []
+
+    def noting(self, samples, *, condensed):
+        asked.append(condensed)
+        return encode(self, samples, condensed=condensed)
+
+    monkeypatch.setattr(OnnxEngine, "encode", noting)
+    hear(
+        speak("Our guest today is Catherine.", "en-us"),
+        language="en",
+        vocabulary=["Kathryn"],
+        asr_condense=False,
+    )
+    assert asked == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("heard", "written"),
+    [
+        ("Um, it's, uh, dry.", "It's, dry."),
+        ("No, um. Uh, iPhones. Um... Uh-huh.", "No. iPhones. Uh-huh."),
+        ("Um, uh. The ERM fell, uh?", "The ERM fell?"),
+    ],
+)
+def test_fillers_go_and_the_sentences_stay_whole(heard, written):
+    words = [Word(start_ms=0, end_ms=1, text=text) for text in heard.split()]
+    assert spell(without_fillers(words, "en")) == written
+    assert spell(without_fillers(words, "de")) == heard
+
+
 @pytest.mark.parametrize("sound", ["tone", "noise"])
 def test_no_text_is_written_over_a_sound_that_was_taken_for_speech(hear, sound):
     tone = 0.1 * np.sin(2 * np.pi * 1000 * np.arange(12 * SECOND) / SECOND)
@@ -121,10 +162,10 @@ def test_no_text_is_written_over_a_sound_that_was_taken_for_speech(hear, sound):
 
 def test_a_long_vocabulary_applies_to_the_end_and_changes_nothing_else(hear, news, speak):
     samples = np.concatenate([news[-40 * SECOND :], speak("Our guest today is Catherine.", "en-us")])
-    terms = [*(f"Quixotl{n}" for n in range(500)), "Kathryn", "JUPITER"]
+    terms = [*(f"Quixotl{n}" for n in range(500)), "Catherine", "JUPITER"]
     plain, hinted = (spell(words_of(hear(samples, language="en", vocabulary=own))) for own in ([], terms))
-    assert "Kathryn" not in plain
-    assert hinted.endswith(" is Kathryn.")
+    assert "Catherine" not in plain
+    assert hinted.endswith(" is Catherine.")
     assert hinted.rpartition(" is ")[0] == plain.rpartition(" is ")[0].replace("Jupiter", "JUPITER")
 
 

@@ -1,6 +1,6 @@
 """Two ways to run one Whisper model: `onnx` on a processor, and `ctranslate` through faster-whisper."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -36,6 +36,7 @@ class Prompt:
     no_speech: int
     end: int
     banned: list[int]
+    is_digit: Callable[[int], bool]
 
     @property
     def tokens(self) -> list[int]:

@@ -45,7 +45,10 @@ class Context:
         self.rows = [first + beam for first, own in zip(firsts, beams, strict=False) for beam in own]
         if not all(beams):
             kept = [n for n, own in enumerate(beams) if own]
-            self.audio, self.audio_bias = [part[kept] for part in self.audio], self.audio_bias[kept]
+            for row, old in enumerate(kept):  # In place, since a window takes 55 MB with whisper-small.
+                for part in self.audio if row != old else []:
+                    part[row] = part[old]
+            self.audio, self.audio_bias = [part[: len(kept)] for part in self.audio], self.audio_bias[kept]
         self.widths = [len(own) for own in beams if own]
 
 

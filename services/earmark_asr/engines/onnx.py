@@ -42,7 +42,13 @@ class OnnxEngine:
 def _timed(steps: list[Step], window: Encoded, prompt: Prompt, no_speech: float) -> Decoded:
     """The last step is the end of the text, or stands for it where the text was cut off."""
     if steps[-1].token != prompt.end:
-        steps = steps[: before_loop([step.token for step in steps]) + 1]
+        stop = before_loop([step.token for step in steps])
+        # Digits do repeat, and Whisper loses count. Those that it wrote while it still moved on were spoken.
+        if any(prompt.is_digit(step.token) for step in steps[stop:]):
+            stop = max(
+                stop, 1 + next(n for n, it in enumerate(steps) if it.reached_ms == steps[-1].reached_ms)
+            )
+        steps = steps[: stop + 1]
     starts = first_frames(np.stack([step.attention[:, : window.audio_frames] for step in steps]))
     text = steps[:-1]
     probabilities = [math.exp(step.log_probability) for step in text]
