@@ -44,7 +44,18 @@ class Term(Record):
     """Those of its most typical occurrence."""
     text: str | None = None
     """The words most often spoken in it, if there is a transcript."""
+    signature: str
+    """Its sound as base64 of signed bytes, by which it is known again in other recordings."""
     occurrences: list[Occurrence]
+
+    @property
+    def label(self) -> str:
+        return self.text or f"/{self.phones.lower()}/"
+
+
+class Place(Span):
+    recording: str | None = None
+    """In a collection, the name of its results folder."""
 
 
 class TopicWord(Record):
@@ -53,14 +64,8 @@ class TopicWord(Record):
     """The uses of it that the model gives to this topic."""
     total: int
     """Its uses in all."""
-    term: str | None = None
-    """The id of the discovered term that it names."""
-
-
-class TopicPassage(Span):
-    share: float
-    recording: str | None = None
-    """In a collection, the results folder."""
+    example: Place | None = None
+    """Where a discovered term can be heard."""
 
 
 class MapTopic(Record):
@@ -69,7 +74,7 @@ class MapTopic(Record):
     """Topics with like words lie close. Both run from -1 to 1."""
     words: list[TopicWord]
     """The most telling first."""
-    passages: list[TopicPassage]
+    passages: list[Place]
     """The most typical first."""
 
 

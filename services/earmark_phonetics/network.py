@@ -1,0 +1,57 @@
+"""A small network that hears which third of which English phone each 10 ms is."""
+
+import numpy as np
+
+from earmark.acoustics import log_mel, moving_mean
+from earmark.audio import Floats
+from earmark.threads import once
+from earmark_phonetics.arrays import Positions, unit
+from earmark_phonetics.settings import WEIGHTS
+
+PHONES = (
+    "AA", "AE", "AH", "AO", "AW", "AY", "B", "CH", "D", "DH", "EH", "ER", "EY", "F", "G", "HH", "IH", "IY", "JH",
+    "K", "L", "M", "N", "NG", "OW", "OY", "P", "R", "S", "SH", "T", "TH", "UH", "UW", "V", "W", "Y", "Z", "ZH",
+)  # fmt: skip
+THIRDS = 3
+SILENCE = THIRDS * len(PHONES)  # the last state
+BANDS = 32
+CONTEXT = np.array([-11, -8, -6, -4, -2, -1, 0, 1, 2, 4, 6, 8, 11])  # frames
+MEAN_FRAMES = 600
+DYNAMIC_RANGE_DB = 35  # below the mean level of the speech around
+
+
+def levels_of(samples: Floats) -> Floats:
+    return log_mel(samples, BANDS)
+
+
+def normalised(levels: Floats, width: int = MEAN_FRAMES) -> Floats:
+    """Less the mean spectrum of the speech around, in which loud frames count for more."""
+    weights = np.sqrt(np.sqrt((10 ** (levels / 10)).sum(axis=1, keepdims=True)))
+    mean = moving_mean(levels * weights, width) / moving_mean(weights, width)
+    return np.asarray(np.maximum(levels - mean, -DYNAMIC_RANGE_DB) / 12, np.float32)
+
+
+def in_context(frames: Floats, at: Positions) -> Floats:
+    return frames[(at[:, None] + CONTEXT).clip(0, len(frames) - 1)].reshape(len(at), len(CONTEXT) * BANDS)
+
+
+@once
+def weights() -> dict[str, Floats]:
+    with np.load(WEIGHTS) as stored:
+        return {name: stored[name].astype(np.float32) for name in stored}
+
+
+def log_chances(inputs: Floats, model: dict[str, Floats]) -> Floats:
+    """Of each state, for frames `in_context`."""
+    for layer in range(3):
+        inputs = np.maximum(inputs @ model[f"weights{layer}"] + model[f"bias{layer}"], 0)
+    scores = inputs @ model["weights3"] + model["bias3"]
+    scores -= scores.max(axis=1, keepdims=True)
+    return np.asarray(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))
+
+
+def listen(samples: Floats) -> tuple[Floats, Floats]:
+    """For each frame, the log chance of each state, and the chances' roots as a short unit vector."""
+    frames, model = normalised(levels_of(samples)), weights()
+    chances = log_chances(in_context(frames, np.arange(len(frames))), model)
+    return chances, unit((np.exp(chances / 2) - model["centre"]) @ model["projection"])
