@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from earmark.search.store import POSITION_BITS, Session
 
-SHORTLIST = 600
+SHORTLIST = 1000
 MOST_HITS = 100
 LEAST_SIMILARITY = 0.35
 

@@ -9,8 +9,9 @@ from itertools import islice
 
 from filelock import Timeout
 
-from earmark.config import resolve
+from earmark.config import Environment, read_environment
 from earmark.desk.books import Books
+from earmark.embedding_settings import EmbeddingSettings
 from earmark.errors import UnavailableError, cause_of
 from earmark.models.embedding import embedder, embedding_models
 from earmark.search import updating
@@ -30,6 +31,10 @@ _POLL_S = 1
 _PAUSE_S = 5
 _BEHIND = "The search store is catching up with the library, so some recordings are missing."
 _ANY = Filter()
+
+
+class _Embedding(Environment, EmbeddingSettings):
+    """The model for queries is the one that jobs get by default."""
 
 
 class Search:
@@ -159,7 +164,7 @@ class Search:
 
     @cached_property
     def _model(self) -> str:
-        return str(resolve({})["embedding_model"])
+        return read_environment(_Embedding).embedding_model
 
     def _catch_up(self) -> list[str]:
         waiting = len(updating.backlog(self._desk, self._store, _SHORT_BACKLOG + 1))

@@ -31,7 +31,9 @@ NUMBER_SHIFT = POSITION_BITS + STRAND_BITS
 _PAGE_BYTES = 4096
 _PADDING = f"zeroblob({_PAGE_BYTES})"
 _PATIENCE_MS = 300_000
-_SETTINGS = f"PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -{32 * 1024}"
+_SETTINGS = f"""
+PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16384; PRAGMA mmap_size = {2**31};
+"""
 _HEAD = struct.Struct("<qI")
 _SCHEMA = f"""
 CREATE TABLE state (position INTEGER NOT NULL, generation INTEGER NOT NULL);
