@@ -98,11 +98,11 @@ letters = st.lists(st.sampled_from("abc"), min_size=1, max_size=6)
 
 
 @one_store
-@given(st.lists(letters, min_size=1, max_size=8), letters)
-def test_phrases_agree_with_a_scan(bench, sentences, phrase):
+@given(st.lists(letters, min_size=1, max_size=8), letters, st.integers(0, 5), st.integers(0, 8))
+def test_phrases_agree_with_a_scan(bench, sentences, other, first, length):
     bench.add(name := f"r{next(names)}", list(map(" ".join, sentences)))
     said = [(n, word) for n, sentence in enumerate(sentences) for word in sentence]
-    expected = {}
+    phrase, expected = [word for _, word in said[first : first + length]] or other, {}
     for start, (n, _) in enumerate(said):
         if [word for _, word in said[start : start + len(phrase)]] == phrase:
             expected.setdefault(f"s{n}", start * WORD_MS)
@@ -144,3 +144,4 @@ def test_pages_add_up_and_a_cut_is_told(bench, monkeypatch):
     monkeypatch.setattr(service, "MOST_MATCHES", 15)
     found = bench.search.find(Query(text="tree"))
     assert (found.total, found.capped) == (15, True)
+    assert {hit.recording.id for hit in found.hits if hit.match == "words"} == {"c"}

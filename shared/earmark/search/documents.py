@@ -106,9 +106,7 @@ def document_of(index: Index, day: date, vectors: NDArray[np.float32], fingerpri
         card=card.model_dump_json().encode(),
         ids=np.array(ids, "<i8")[telling].tobytes(),
         signs=meaning.signs(vectors[telling]).tobytes(),
-        terms=sorted(
-            (ids[n], terms_of(own[n], after(n), it.language)) for n, it in enumerate(segments) if own[n]
-        ),
+        terms=[(ids[n], terms_of(own[n], after(n), it.language)) for n, it in enumerate(segments) if own[n]],
         passages=[
             (quantised[n : n + PASSAGE].tobytes(), "\n".join(lines[n : n + PASSAGE]).encode())
             for n in range(0, len(lines), PASSAGE)

@@ -66,16 +66,8 @@ class Search:
         with self._store.reading() as session:
             shelf = self._current(session)
             strands = shelf.strands(query.filter)
-            tiers: dict[Match, str | None] = {"phrase": wording.exact, "words": wording.loose}
-            for match, expression in tiers.items():
-                if expression and query.mode != "meaning" and strands != [] and not capped:
-                    ids = [
-                        it
-                        for it in session.matching(expression, strands, MOST_MATCHES + 1)
-                        if it not in found
-                    ]
-                    capped = len(found) + len(ids) > MOST_MATCHES
-                    found |= dict.fromkeys(ranked(ids[: MOST_MATCHES - len(found)]), match)
+            if query.mode != "meaning" and strands != []:
+                found, capped = _by_words(session, wording, strands)
             if fingerprint and vector is not None and strands != [] and not capped:
                 nearest = shelf.signs(session, fingerprint).nearest(session, vector, strands)
                 similarities = {it: similarity for it, similarity in nearest.items() if it not in found}
@@ -207,3 +199,17 @@ class Search:
                 f"they were indexed without the embedding model {self._model}."
             )
         return fingerprint if usable else None
+
+
+def _by_words(session: Session, wording: Wording, strands: list[int] | None) -> tuple[dict[int, Match], bool]:
+    """The matching sentences, best first, and whether there are more."""
+    found: dict[int, Match] = {}
+    groups: dict[Match, str | None] = {"phrase": wording.exact, "words": wording.loose}
+    for match, expression in groups.items():
+        if expression:
+            ids = [it for it in session.matching(expression, strands, MOST_MATCHES + 1) if it not in found]
+            room = MOST_MATCHES - len(found)
+            found |= dict.fromkeys(ranked(ids[:room]), match)
+            if len(ids) > room:
+                return found, True
+    return found, False

@@ -32,7 +32,8 @@ _PAGE_BYTES = 4096
 _PADDING = f"zeroblob({_PAGE_BYTES})"
 _PATIENCE_MS = 300_000
 _SETTINGS = f"""
-PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16384; PRAGMA mmap_size = {2**31};
+PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL;
+PRAGMA cache_size = -16384; PRAGMA mmap_size = {2**31};
 """
 _HEAD = struct.Struct("<qI")
 _SCHEMA = f"""
@@ -119,19 +120,20 @@ class Session:
 
     def matching(self, expression: str, strands: Sequence[int] | None, limit: int) -> list[int]:
         """The ids of the last sentences that match, in all strands or in these, which are in order."""
-        query, values = "SELECT rowid FROM words WHERE words MATCH ?", list[Any]([expression])
+        query, values = "SELECT ~rowid FROM words WHERE words MATCH ?", list[Any]([expression])
         if strands is not None:
-            query += (
-                f" AND rowid BETWEEN ? AND ? AND rowid >> {POSITION_BITS} IN (SELECT value FROM json_each(?))"
-            )
-            values += [strands[0] << POSITION_BITS, (strands[-1] + 1) << POSITION_BITS, json.dumps(strands)]
-        return [found for (found,) in self._rows(f"{query} ORDER BY rowid DESC LIMIT ?", *values, limit)]
+            query += " AND rowid BETWEEN ~? AND ~?"
+            query += f" AND ~rowid >> {POSITION_BITS} IN (SELECT value FROM json_each(?))"
+            values += [(strands[-1] + 1) << POSITION_BITS, strands[0] << POSITION_BITS, json.dumps(strands)]
+        return [found for (found,) in self._rows(f"{query} ORDER BY rowid LIMIT ?", *values, limit)]
 
     def advance(self, position: int) -> None:
         self._rows("UPDATE state SET position = ?", position)
 
     def add(self, document: Document) -> None:
-        terms = b"".join(_HEAD.pack(own, len(terms)) + terms for own, terms in document.terms)
+        terms = b"".join(
+            _HEAD.pack(own, len(terms)) + terms for own, terms in sorted(document.terms, reverse=True)
+        )
         ((number,),) = self._rows(
             f"INSERT INTO recordings VALUES (NULL, ?, ?, {_PADDING}, ?, ?, ?, ?) RETURNING number",
             *(document.key, document.revision, document.card, document.ids, document.signs, terms),
@@ -259,11 +261,12 @@ def _passage(number: int, position: int = 0) -> int:
 
 
 def _entries(number: int, terms: bytes) -> Iterator[tuple[int, str]]:
+    """Ids are complemented to put the newest first: FTS5 reads forwards three times as fast as backwards."""
     start = 0
     while start < len(terms):
         own, size = _HEAD.unpack_from(terms, start)
         start += _HEAD.size + size
-        yield number << NUMBER_SHIFT | own, terms[start - size : start].hex(" ", TERM_BYTES)
+        yield ~(number << NUMBER_SHIFT | own), terms[start - size : start].hex(" ", TERM_BYTES)
 
 
 def _reset(connection: apsw.Connection) -> None:
