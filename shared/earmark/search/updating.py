@@ -88,5 +88,5 @@ def _date(desk: Books, published: Published) -> date:
     recording = published.index.recording
     with suppress(ValueError):
         return date.fromisoformat(str(recording.metadata.get("date"))[:10])
-    earlier = desk.states(recording.key) if recording.revision > 1 else []
+    earlier = desk.states(recording.key, recording.revision)
     return min(state.submitted_at for state in [published.state, *earlier]).date()
