@@ -23,7 +23,7 @@ CALLERS_SETTINGS = frozenset(
     """audio_tracks audio_channels audio_clock respoken_track raw_sample_rate sound_method
     speaker_method speakers min_speakers max_speakers speaker_names vocabulary
     chapter_method chapter_detail chapter_threshold keyword_method keyword_count summary_method summary_words
-    agent_channel call_categories call_silence_s
+    agent_channel call_categories call_silence_s phonetics term_chapters map_topics dictionary_words
     caption_line_length caption_lines caption_min_ms caption_max_ms caption_reading_rate""".split()  # noqa: SIM905
 )
 """None names a file, a model or an address, or weakens redaction. The rest are the operator's."""

@@ -12,7 +12,7 @@ from earmark.stage import Made, stage
 from earmark_publish.settings import PublishSettings
 
 
-@stage(version=1, revises=("transcript", "speakers"), after=("roles",))
+@stage(version=2, revises=("transcript", "speakers"), after=("roles",))
 def edit(
     ingest: Media, transcript: Transcript, speakers: Speakers | None, edits: Edits, settings: NameSettings
 ) -> Artifact:

@@ -51,7 +51,9 @@ class Server:
         return [json.loads(line[6:]) for line in lines if line.startswith("data: ") and key in line]
 
     def files_with(self, content):
-        return [path for path in self.folder.rglob("*") if path.is_file() and content in path.read_bytes()]
+        """MinIO empties its `.trash` in its own time."""
+        files = (path for path in self.folder.rglob("*") if path.is_file() and ".trash" not in path.parts)
+        return [path for path in files if content in path.read_bytes()]
 
     @staticmethod
     def eventually(check):

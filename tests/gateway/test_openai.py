@@ -1,9 +1,15 @@
 """The transcription endpoint, through OpenAI's own client."""
 
+import re
+import subprocess
+import sys
+
 import openai
 import pysubs2
 import pytest
 from openai.types.audio import TranscriptionDiarized, TranscriptionVerbose
+
+from builders import ROOT
 
 TALK = ("talk.txt", b"Zed: Hello there, the tide is out.\nAmy: So it is.\nZed: Then we walk.\n")
 
@@ -53,3 +59,15 @@ def test_refusals_are_the_clients_own_errors(server, create):
     with pytest.raises(openai.AuthenticationError):
         create(TALK, extra_headers={"Authorization": "Bearer another"})
     assert server.http.get("/v1/status").json()["failed"] == failed
+
+
+def test_the_example_in_the_docs(embedded, clip, tmp_path):
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.DOTALL)[1]
+    example = re.sub(r'api_key=".*"', f'api_key="{embedded.token}"', example)
+    (tmp_path / "samples").mkdir()
+    (tmp_path / "samples/town-news.ogg").symlink_to(clip)
+    code = example.replace("http://127.0.0.1:8000", embedded.url)
+    assert (
+        "railway bridge"
+        in subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).lower()
+    )

@@ -56,7 +56,7 @@ def test_words_that_stand_keep_their_times_and_are_no_longer_doubted():
 WORDS = st.sampled_from(["the", "The", "it", "is.", "boat?", "noon.", "—", "渡し船は", "हिन्दी", "a船b"])
 
 
-@given(st.lists(st.tuples(st.integers(0, 3), st.lists(WORDS, max_size=12)), max_size=4), st.integers(0, 150))
+@given(st.lists(st.tuples(st.integers(0, 3), st.lists(WORDS, max_size=12)), max_size=4), st.integers(0, 300))
 def test_any_corrections_stay_in_their_spans_and_can_be_applied_twice(changes, drift_ms):
     edits, expected = Edits(), list(LINES)
     for number, words in changes:
@@ -77,6 +77,12 @@ def test_a_correction_outlives_other_words_and_sentence_breaks():
     anew = make_transcript(["The ferry leaves.", "At noon is it the rail way boat?", *LINES[2:]])
     lines = lines_after(correcting(0, "The ferry sails at noon."), moved(anew, 60))
     assert [line.text for line in lines[:2]] == ["The ferry sails", "at noon. is it the rail way boat?"]
+
+
+def test_a_part_of_a_line_can_be_corrected():
+    words = TALK.segments[0].words
+    part = Correction(start_ms=words[1].start_ms, end_ms=words[1].end_ms, text="ferry")
+    assert lines_after(Edits(corrections=[part]))[0].text == "The ferry leaves at noon."
 
 
 def test_a_line_that_the_recogniser_now_misses_is_put_back():

@@ -8,6 +8,8 @@ from earmark.records.speakers import Turn
 from earmark.records.transcript import Segment, Transcript, spell
 from earmark.timeline import Record, Span, in_order
 
+_DRIFT_MS = 300
+
 Place = tuple[int, int]
 """The position of a segment, and of a word in it."""
 
@@ -45,12 +47,21 @@ class Correction(Anchor):
         for number in sorted((n for n, it in enumerate(segments) if self.touches(it)), key=fit, reverse=True):
             if not any(segments[number].overlap_ms(segments[other]) for other in chosen):
                 chosen.append(number)
+        if chosen and self._is_retimed(segments[chosen[0]]):
+            return [(chosen[0], position) for position in range(len(segments[chosen[0]].words))]
         return [
             (number, position)
             for number in sorted(chosen)
             for position, word in enumerate(segments[number].words)
             if self.start_ms <= (word.start_ms + word.end_ms) / 2 <= self.end_ms
         ]
+
+    def _is_retimed(self, line: Segment) -> bool:
+        """Whether this is the corrected line at slightly other times, which may put a short word outside."""
+        drift_ms = max(abs(line.start_ms - self.start_ms), abs(line.end_ms - self.end_ms))
+        starts, ends = zip(*map(in_order, line.words), strict=True)
+        is_exact = self.start_ms in starts and self.end_ms in ends
+        return not is_exact and drift_ms <= min(_DRIFT_MS, self.duration_ms / 2)
 
 
 class Edits(Record):
