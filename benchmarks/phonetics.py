@@ -111,9 +111,7 @@ def timing(data: Path, work: Path) -> None:
 
 
 def terms(data: Path, work: Path) -> None:
-    print(
-        "| Recording | Groups | Pairs | Same words | Same longest word | Of the speech | Phone errors | CPU s |"
-    )
+    print("| Recording | Groups | Pairs | Same words | Same longest word | Coverage | Phone errors | CPU s |")
     readings, vectors = {}, {}
     for row in rows(data, "train/speech/librispeech_chapters"):
         name, aligned = row["audio"].stem, reference(row, work)
@@ -127,8 +125,9 @@ def terms(data: Path, work: Path) -> None:
         wanted = [phone.symbol for it in aligned for phone in it.phones]
         wrong = Levenshtein.distance(wanted, [phone.symbol for phone in index.phones]) / len(wanted)
         print(
-            f"| {name}, {row['duration']:.0f} s | {len(groups)} | {score.pairs} | {score.same / score.pairs:.0%} | "
-            f"{score.same_longest / score.pairs:.0%} | {covered:.0%} | {wrong:.0%} | {seconds:.1f} |"
+            f"| {name}, {row['duration']:.0f} s | {len(groups)} | {score.pairs} | "
+            f"{score.same / score.pairs:.0%} | {score.same_longest / score.pairs:.0%} | "
+            f"{covered:.0%} | {wrong:.0%} | {seconds:.1f} |"
         )
         with opened(row["audio"]) as (media, [audio]):
             vectors[name] = hear(audio, media.whole, Timeline([media.whole])).vectors
@@ -136,7 +135,7 @@ def terms(data: Path, work: Path) -> None:
 
 
 def search(readings: dict[str, list[Word]], vectors: dict[str, np.ndarray]) -> None:
-    """Each example is the first use of a word of 0.4 s or more. A recording's name starts with its reader's."""
+    """An example is the first use of a word of 0.4 s or more. Names start with the reader's."""
     tallies, precisions = defaultdict(Counter), defaultdict(list)
     for name, said in readings.items():
         long = {
@@ -167,7 +166,8 @@ def search(readings: dict[str, list[Word]], vectors: dict[str, np.ndarray]) -> N
     for kind, it in tallies.items():
         print(
             f"| {kind} | {len(precisions[kind])} | {it['first'] / len(precisions[kind]):.0%} | "
-            f"{np.mean(precisions[kind]):.0%} | {it['right'] / it['shown']:.0%} | {it['right'] / it['wanted']:.0%} |"
+            f"{np.mean(precisions[kind]):.0%} | {it['right'] / it['shown']:.0%} | "
+            f"{it['right'] / it['wanted']:.0%} |"
         )
 
 
@@ -215,7 +215,7 @@ def growth(data: Path, work: Path, minutes: tuple[int, ...] = (30, 120)) -> None
                 )
                 first, rest = np.divmod(steps % (len(speech) - 1), 1)
                 file.write((1 - rest) * speech[first.astype(int)] + rest * speech[first.astype(int) + 1])
-        call = "import earmark, sys; earmark.index(sys.argv[1], out=sys.argv[2], home=sys.argv[3], only=['terms'])"
+        call = "import earmark; from sys import argv as a; earmark.index(a[1], out=a[2], home=a[3], only=['terms'])"
         peak = "; print(next(it for it in open('/proc/self/status') if 'VmHWM' in it).split()[1])"
         with tempfile.TemporaryDirectory() as home:
             kilobytes = subprocess.check_output([sys.executable, "-c", call + peak, path, work / "out", home])

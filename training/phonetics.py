@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 import earmark
@@ -33,12 +34,12 @@ WIDTHS = len(CONTEXT) * BANDS, 384, 256, 192, SILENCE + 1
 EPOCHS, BATCH, LEARNING_RATE, DROPOUT = 16, 256, 1.5e-3, 0.1
 SILENCE_KEPT = 0.25
 PIECE = 400  # frames that are distorted alike
-COMPONENTS = 40
+COMPONENTS, EDGE_EPOCHS = 40, 3
 UNKNOWN = -1
 QUIET_DB = 16  # below the median of the speech
 
 Example = tuple[np.ndarray, np.ndarray]
-"""Mel levels, and each frame's state."""
+"""Mel levels, and for each frame its state and whether a word's edge is near."""
 
 
 def recordings(data: Path) -> Iterator[np.ndarray]:
@@ -64,26 +65,28 @@ def labelled(samples: np.ndarray) -> Example:
         with opened(path) as (media, [audio]):
             aligned = Aligner(audio).align([Spoken(word=word, language="en") for word in words], media.whole)
     levels = network.levels_of(samples)
-    return levels, states_of(levels, aligned)
+    return levels, labels_of(levels, aligned)
 
 
-def states_of(levels: np.ndarray, aligned: list) -> np.ndarray:
+def labels_of(levels: np.ndarray, aligned: list) -> np.ndarray:
     """Between words, only quiet frames count as silence: the others may be speech that was missed."""
-    states = np.full(len(levels), UNKNOWN)
+    states, edges = np.full(len(levels), UNKNOWN), np.zeros(len(levels), int)
+    for ms in (ms for word in filter(None, aligned) for ms in (word[0].start_ms, word[-1].end_ms)):
+        edges[max(0, round(ms / HOP_MS) - 2) : round(ms / HOP_MS) + 3] = 1
     for phone in (phone for word in aligned for phone in word or []):
         first, stop = (min(round(ms / HOP_MS), len(states)) for ms in (phone.start_ms, phone.end_ms))
         thirds = (THIRDS * (np.arange(stop - first) + 0.5) / (stop - first)).astype(int)
         states[first:stop] = THIRDS * PHONES.index(phone.symbol) + thirds
     loudness = levels.max(axis=1)
     quiet = loudness < np.median(loudness[states != UNKNOWN]) - QUIET_DB
-    return np.where(quiet & (states == UNKNOWN), SILENCE, states)
+    return np.column_stack([np.where(quiet & (states == UNKNOWN), SILENCE, states), edges])
 
 
-def distorted(examples: list[Example], random: np.random.Generator) -> Example:
-    """Normalised frames, as if from other throats, paces, rooms and lines."""
+def distorted(examples: list[Example], random: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """Normalised frames with their labels, as if from other throats, paces, rooms and lines."""
     pieces, bands = [], np.arange(BANDS)
-    for all_levels, all_states in examples:
-        for first in range(random.integers(PIECE), len(all_states) - PIECE, PIECE):
+    for all_levels, labels in examples:
+        for first in range(random.integers(PIECE), len(labels) - PIECE, PIECE):
             kept = first + np.arange(0, PIECE, random.uniform(0.85, 1.2)).astype(int)
             power = 10 ** (all_levels[kept] / 10)
             moved = bands + random.normal(0, 0.9) * np.minimum(1, (bands + 2) / 14)
@@ -99,9 +102,9 @@ def distorted(examples: list[Example], random: np.random.Generator) -> Example:
                 power[:, random.integers(23, 27) :] = 0
             levels = 10 * np.log10(power + floor * random.gamma(4, 0.25, power.shape) + 1e-12)
             width = random.choice([network.MEAN_FRAMES, 150], p=[0.8, 0.2])
-            pieces.append((network.normalised(levels.astype(np.float32), width), all_states[kept]))
-    frames, states = map(np.concatenate, zip(*pieces, strict=True))
-    return frames, states
+            pieces.append((network.normalised(levels.astype(np.float32), width), labels[kept]))
+    frames, labels = map(np.concatenate, zip(*pieces, strict=True))
+    return frames, *labels.T
 
 
 def fit(examples: list[Example]) -> dict[str, np.ndarray]:
@@ -113,7 +116,7 @@ def fit(examples: list[Example]) -> dict[str, np.ndarray]:
         model[f"bias{layer}"] = np.zeros(fan_out, np.float32)
     moments = {name: (np.zeros_like(it), np.full_like(it, 1e-6)) for name, it in model.items()}
     for epoch in range(EPOCHS):
-        frames, states = distorted(examples, random)
+        frames, states, _ = distorted(examples, random)
         chosen = (states != UNKNOWN) & ((states != SILENCE) | (random.random(len(states)) < SILENCE_KEPT))
         order = random.permutation(np.flatnonzero(chosen))
         batches, right = np.array_split(order, len(order) // BATCH), 0
@@ -150,7 +153,7 @@ def _gradients(model: dict, inputs: np.ndarray, states: np.ndarray, random: np.r
 
 def counts(examples: list[Example]) -> dict[str, np.ndarray]:
     """Log chances of each state, and of each phone after another. Silence is the last phone."""
-    states = np.concatenate([states[states != UNKNOWN] for _, states in examples])
+    states = np.concatenate([labels[labels[:, 0] != UNKNOWN, 0] for _, labels in examples])
     prior = np.bincount(states, minlength=SILENCE + 1) + 10.0
     prior[SILENCE] *= SILENCE_KEPT
     phones = (states // THIRDS)[np.diff(states // THIRDS, prepend=-1) != 0]
@@ -161,11 +164,30 @@ def counts(examples: list[Example]) -> dict[str, np.ndarray]:
 
 def projection(examples: list[Example], model: dict) -> dict[str, np.ndarray]:
     """The principal components of the roots of the states' chances in speech, half whitened."""
-    frames, states = distorted(examples, np.random.default_rng(1))
+    frames, states, _ = distorted(examples, np.random.default_rng(1))
     spoken = np.flatnonzero((states != UNKNOWN) & (states != SILENCE))[::4]
     roots = np.exp(network.log_chances(network.in_context(frames, spoken), model) / 2)
     values, vectors = np.linalg.eigh(np.cov(roots.T))
     return {"centre": roots.mean(axis=0), "projection": (vectors * values**-0.25)[:, : -COMPONENTS - 1 : -1]}
+
+
+def edge_network(examples: list[Example], model: dict) -> dict[str, np.ndarray]:
+    random, classifier = (
+        np.random.default_rng(2),
+        MLPClassifier((96,), alpha=0.01, batch_size=256, random_state=0),
+    )
+    for _ in range(EDGE_EPOCHS):
+        frames, states, edges = distorted(examples, random)
+        batches = np.array_split(np.arange(len(frames)), 100)
+        chances = np.concatenate(
+            [network.log_chances(network.in_context(frames, at), model) for at in batches]
+        )
+        vectors = network.paired(network.projected(chances, model), chances[:, SILENCE] < np.log(0.4))
+        at = np.flatnonzero(((states != UNKNOWN) & ((states != SILENCE) | (edges == 1)))[::2][: len(vectors)])
+        for _ in range(3):
+            classifier.partial_fit(network.around_edges(vectors, at), edges[2 * at], classes=[0, 1])
+    layers = {"weights": classifier.coefs_, "bias": classifier.intercepts_}
+    return {f"edge_{name}{n}": it for name, both in layers.items() for n, it in enumerate(both)}
 
 
 def main() -> None:
@@ -176,6 +198,7 @@ def main() -> None:
     examples = [labelled(samples) for samples in recordings(arguments.data)]
     model = fit(examples) | counts(examples)
     model |= projection(examples, model)
+    model |= edge_network(examples, model)
     np.savez_compressed(arguments.out, **{name: it.astype(np.float16) for name, it in model.items()})
 
 

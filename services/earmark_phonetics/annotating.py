@@ -163,8 +163,8 @@ def _findings(
     if others := sorted({segment.language for segment in segments} - LANGUAGES):
         yield Finding(
             kind="not_aligned",
-            message=f"Only English and Spanish are aligned. Words in {', '.join(others)} keep the recogniser's "
-            "times, and their phones are the nearest English ones.",
+            message=f"Only English and Spanish are aligned. Words in {', '.join(others)} keep the "
+            "recogniser's times, and their phones are the nearest English ones.",
         )
     if settings.dictionary_words and language not in LANGUAGES:
         yield Finding(kind="no_dictionary", message=f"There is no pronouncing dictionary for {language}.")
@@ -172,7 +172,7 @@ def _findings(
     for run in sorted(longest[:STRETCHES_LISTED], key=lambda run: run[0].start_ms):
         yield Finding(
             kind="not_aligned",
-            message=f"{len(run)} words from {clock(run[0].start_ms)} do not fit the sound, and may be misheard.",
+            message=f"{len(run)} words from {clock(run[0].start_ms)} do not fit the sound.",
             start_ms=run[0].start_ms,
             end_ms=run[-1].end_ms,
         )

@@ -10,11 +10,11 @@ from earmark.audio import Floats
 from earmark_phonetics.arrays import Positions, running, unit
 from earmark_phonetics.matching import REACH, Matches
 
-LEAST_SCORE = 8.0  # of a match: about 0.4 s of close likeness
-SLACK = 3  # steps by which a match may fall short of a group's first stretch at either end
+LEAST_SCORE = 2.7  # of a match: about 0.4 s of close likeness between the edges of words
+SLACK = 0.1  # of a group's first stretch, by which a match may fall short of it at either end
 PARTS, COLUMNS = 10, 24  # of a signature
-LIKE_MEMBERS = 0.75  # the cosine of signatures within a group
-LIKE_TERMS = 0.85  # the same, for two groups to be one term
+LIKE_MEMBERS = 0.7  # the cosine of signatures within a group
+LIKE_TERMS = 0.82  # the same, for two groups to be one term
 LIKE_LENGTHS = 1.4
 
 
@@ -36,8 +36,9 @@ def group(vectors: Floats, matches: Matches) -> list[Positions]:
     starts = np.ascontiguousarray(sides[:, 0, 0])
     stars = []
     for first, stop in np.unique(sides[:, 0], axis=0):
-        near = np.arange(*np.searchsorted(starts, [first - REACH, first + SLACK + 1]))
-        near = near[sides[near, 0, 1] >= stop - SLACK]
+        slack = int(SLACK * (stop - first))
+        near = np.arange(*np.searchsorted(starts, [first - REACH, first + slack + 1]))
+        near = near[sides[near, 0, 1] >= stop - slack]
         own, other = sides[near, 0], sides[near, 1]
         shares = ((np.array([first, stop]) - own[:, :1]) / np.diff(own)).clip(0, 1)
         partners = np.rint(other[:, :1] + shares * np.diff(other)).astype(int)
@@ -61,7 +62,7 @@ def group(vectors: Floats, matches: Matches) -> list[Positions]:
 
 
 class Inventory:
-    """Gives like groups one number. When it is full, a new one displaces the one heard least and longest ago."""
+    """Gives like groups one number. When it is full, a new one displaces the rarest and oldest."""
 
     def __init__(self, size: int) -> None:
         self._sums = np.zeros((size, PARTS * COLUMNS), np.float32)

@@ -9,7 +9,7 @@ from earmark.audio import Audio, Floats
 from earmark.records.phonetics import Phone
 from earmark.timeline import Span, Timeline, span
 from earmark_phonetics import network
-from earmark_phonetics.arrays import Positions, unit
+from earmark_phonetics.arrays import Positions
 from earmark_phonetics.contours import frames_of
 from earmark_phonetics.network import PHONES, SILENCE, THIRDS
 
@@ -50,8 +50,7 @@ def hear(audio: Audio, stretch: Span, speech: Timeline, channel: int = 0) -> Hea
             start_ms, end_ms = (stretch.start_ms + (rows.start + frame) * HOP_MS for frame in (first, stop))
             phones.append(Phone(symbol=PHONES[phone], start_ms=start_ms, end_ms=end_ms, channel=channel))
             spoken[rows.start + first : rows.start + stop] = True
-    pairs = (vectors * spoken[:, None])[: length // 2 * 2].reshape(length // 2, 2, len(vectors.T))
-    return Heard(phones, unit(pairs.sum(axis=1)))
+    return Heard(phones, network.paired(vectors, spoken))
 
 
 def recognise(scores: Floats) -> list[tuple[int, int, int]]:

@@ -10,14 +10,16 @@ import numpy as np
 
 from earmark.audio import Floats
 from earmark_phonetics.arrays import Positions, unit
+from earmark_phonetics.network import word_edges
 
 # Lengths are in steps of 20 ms.
 WINDOW, POOL, WINDOW_COLUMNS = 21, 3, 16
 NEIGHBOURS = 3
 NEAR_WINDOWS = 0.62  # the cosine from which two windows are worth comparing
 BEFORE, REACH = 16, 72  # The comparison starts this far before a window, and is this long.
-LIKE_FRAMES = 0.45  # the cosine above which a pair of frames adds to a match
+LIKE_FRAMES = 0.64  # the cosine above which a pair of frames adds to a match
 WARP_COST = 0.1
+EDGE_WEIGHT = 1.0  # of the log chance that a match starts and ends at the edges of words
 SHORTEST = 18
 APART = 40  # A match is between moments at least this far apart.
 BATCH = 512
@@ -32,13 +34,16 @@ class Matches:
 
 def find_matches(vectors: Floats, starts: Positions) -> Matches:
     """`starts` are the steps at which phones begin."""
-    padded = np.pad(vectors, ((BEFORE, REACH), (0, 0)))
+    padded = np.pad(vectors, ((BEFORE, REACH + 1), (0, 0)))
+    edges = EDGE_WEIGHT * word_edges(padded).clip(-4)
     pairs = _candidates(padded[BEFORE:], starts)
     sides, scores = np.zeros((len(pairs), 2, 2), np.intp), np.zeros(len(pairs), np.float32)
     for first in range(0, len(pairs), BATCH):
         batch = slice(first, first + BATCH)
         one, other = (padded[side[:, None] + np.arange(REACH)] for side in pairs[batch].T)
-        sides[batch], scores[batch] = _warp(one @ other.transpose(0, 2, 1) - np.float32(LIKE_FRAMES))
+        rows, columns = (edges[side[:, None] + np.arange(REACH + 1)] for side in pairs[batch].T)
+        gains = one @ other.transpose(0, 2, 1) - np.float32(LIKE_FRAMES)
+        sides[batch], scores[batch] = _warp(gains, rows[:, :, None] + columns[:, None, :])
     sides += pairs[:, :, None] - BEFORE
     kept = (np.diff(sides).min(axis=(1, 2), initial=REACH) >= SHORTEST) & (sides[:, 0, 1] <= sides[:, 1, 0])
     _, distinct = np.unique(sides[kept].reshape(-1, 4), axis=0, return_index=True)
@@ -69,29 +74,28 @@ def _candidates(vectors: Floats, starts: Positions) -> Positions:
     return pairs[distinct]
 
 
-def _warp(gains: Floats) -> tuple[Positions, Floats]:
-    """The best path anywhere in each square, in which either side may run up to twice as fast."""
-    gains = np.ascontiguousarray(gains.transpose(1, 2, 0))
+def _warp(gains: Floats, edges: Floats) -> tuple[Positions, Floats]:
+    """The best path anywhere in each square, in which either side may run up to twice as fast.
+
+    `edges` is what a path gains by starting just before each cell, or by ending just before it.
+    """
+    gains, edges = (np.ascontiguousarray(it.transpose(1, 2, 0)) for it in (gains, edges))
     size, _, count = gains.shape
-    totals = np.zeros((size + 2, size + 2, count), np.float32)
+    totals = np.full((size + 2, size + 2, count), -np.inf, np.float32)
     origins = np.zeros(totals.shape, np.int16)
-    for row in range(size):
-        own = gains[row]
-        best, origin = (
-            np.zeros_like(own),
-            np.repeat(np.arange(size, dtype=np.int16)[:, None], count, 1) + row * size,
-        )
+    for row, own in enumerate(gains):
+        best, origin = edges[row, :size], np.arange(row * size, (row + 1) * size, dtype=np.int16)[:, None]
         for back, left, passed in (
             (1, 1, 0),
             (1, 0, np.roll(own, 1, axis=0) / 2 - WARP_COST),
             (0, 1, gains[row - 1] / 2 - WARP_COST),
         ):
             before = row + back, slice(left, left + size)
-            total = np.where(totals[before] > 0, totals[before] + passed, 0)
-            origin = np.where(total > best, origins[before], origin)
+            total = totals[before] + passed
+            origin = origin + (total > best) * (origins[before] - origin)
             best = np.maximum(best, total)
         totals[row + 2, 2:], origins[row + 2, 2:] = best + own, origin
-    flat, every = totals[2:, 2:].reshape(-1, count), np.arange(count)
+    flat, every = (totals[2:, 2:] + edges[1:, 1:]).reshape(-1, count), np.arange(count)
     last = flat.argmax(axis=0)
     first = origins[last // size + 2, last % size + 2, every]
     sides = np.stack([np.stack(np.divmod(first, size), 1), np.stack(np.divmod(last, size), 1) + 1], axis=2)

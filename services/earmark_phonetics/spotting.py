@@ -26,7 +26,7 @@ def example_of(channels: list[Audio], part: Span) -> Floats:
     """The vectors of the speech in a part of a recording, on the channel that is loudest there."""
     if part.duration_ms > LONGEST_EXAMPLE_MS:
         raise InputError(
-            f"the example is longer than {LONGEST_EXAMPLE_MS // 1000} s; choose a part of it with --start and --end"
+            f"the example is longer than {LONGEST_EXAMPLE_MS // 1000} s; mark a part with --start and --end"
         )
     audio = max(channels, key=lambda it: float(np.square(it.read(part.start_ms, part.end_ms)).sum()))
     vectors = hear(audio, part, Timeline([part])).vectors

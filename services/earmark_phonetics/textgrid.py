@@ -54,7 +54,7 @@ class Grid:
 
     def add(self, tier: str, labels: Iterable[Label]) -> None:
         first, last = in_order(self._part)
-        self._tiers[tier] += (it for it in labels if it[0] < last and it[1] > first)
+        self._tiers[plain(tier)] += (it for it in labels if it[0] < last and it[1] > first)
 
     def export(self, number: int, files: Files) -> Export:
         first, last = self._part.start_ms, max(self._part.end_ms, self._part.start_ms + 1)

@@ -60,7 +60,7 @@ def say():
 
 @pytest.fixture
 def analyse(files):
-    """Runs the stages on one `Speech` a channel. `words` changes what the recogniser is taken to have heard."""
+    """Runs the stages on one `Speech` a channel. `words` changes what the recogniser heard."""
 
     def run(*channels, words=lambda heard: heard, transcribed=True, speakers=None, **settings):
         length = max(len(it.samples) for it in channels)

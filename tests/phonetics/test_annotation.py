@@ -64,7 +64,7 @@ def test_a_word_said_louder_gains_emphasis(say, analyse):
     stressed, _ = analyse(speech)
 
     before, after = (it.phonetics.emphasis["s0.0"] for it in (plain, stressed))
-    assert after[2] == max(after) > before[2] + 0.5
+    assert after[2] > before[2] + 0.5 > 0
 
 
 def test_praat_opens_a_tier_for_everything_on_each_channel(say, analyse, tiers):

@@ -10,7 +10,7 @@ class Phone(Span):
 
 
 class Prosody(Record):
-    """One channel's contours. Each is base64 of one signed byte a step: a z-score times 25, or -128 for none."""
+    """One channel's contours. Each is base64 of a signed byte a step: 25 times a z-score, or -128."""
 
     step_ms: int
     pitch: str
