@@ -12,6 +12,7 @@ Each DATA folder holds `text/sum_dialogsum` and `text/sum_tweetsumm`. The labels
 import json
 import sys
 import tempfile
+import threading
 import time
 import tomllib
 import uuid
@@ -207,13 +208,14 @@ def speak(folders, _):
 
 
 def stages(paths, work):
-    """Run it on one core (`taskset -c 0`), where tasks take turns and each is charged with its own time."""
-    spent, compute = defaultdict(float), Execution.compute
+    """Tasks are made to take turns, so that each is charged with its own time."""
+    spent, compute, turn = defaultdict(float), Execution.compute, threading.Lock()
 
     def timed(execution, files):
-        began = time.process_time()
-        result = compute(execution, files)
-        spent[execution.task.stage] += time.process_time() - began
+        with turn:
+            began = time.process_time()
+            result = compute(execution, files)
+            spent[execution.task.stage] += time.process_time() - began
         return result
 
     indexed(SAMPLES / "support-call.ogg", work)

@@ -44,7 +44,7 @@ def _is_call(settings: ProfileSettings) -> bool:
     return settings.profile == "call"
 
 
-@stage(version=3, when=_is_call, revises=("transcript", "speakers"), models=_models)
+@stage(version=4, when=_is_call, revises=("transcript", "speakers"), models=_models)
 def roles(
     ingest: Media,
     transcript: Transcript,
@@ -57,7 +57,7 @@ def roles(
     return cast(ingest, transcript, speakers, sounds, settings)
 
 
-@stage(version=3, when=_is_call, models=_models)
+@stage(version=4, when=_is_call, models=_models)
 def call(
     ingest: Media,
     roles: Artifact,

@@ -84,8 +84,8 @@ class Conversation:
     def quote(self, rows: Sequence[int], *, whole: bool = False) -> Remark:
         """Sentences of one speaker. Unless `whole`, they lose their greetings and hesitations."""
         first, parts, text = self.segments[rows[0]], [], ""
-        for before, n in pairwise([None, *rows]):
-            between = range(n if before is None else before + 1, n)
+        for before, n in pairwise([rows[0], *rows]):
+            between = range(before + 1, n)
             omits = any(self.substantial[it] and self.segments[it].speaker == first.speaker for it in between)
             opens = omits or not text or bool(_FULL_STOP.search(text))
             words = self.segments[n].words if whole else _fluent(self.segments[n].words)

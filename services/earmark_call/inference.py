@@ -67,6 +67,9 @@ def infer_roles(
             return found, [Finding(kind="roles", message=message)]
     if side and {roles[voice] for voice in people} != set(PEOPLE):
         return [side if role in PEOPLE else role for role in found], []
+    if media.channels and len({roles[voice] for voice in people}) == 1:
+        message = "Only one party was heard. If the recording has two voices, index it with --speakers 2."
+        return found, [Finding(kind="roles", message=message)]
     margin = abs(sum(odds[voice] * (1 if roles[voice] == "agent" else -1) for voice in people))
     message = "Little that is said tells the agent from the caller, so the roles may be the other way round."
     doubted = free and not known and margin < SURE_ODDS

@@ -58,7 +58,9 @@ def test_both_parties_on_one_side_of_a_stereo_file():
 
 def test_one_side_alone_is_not_made_into_two():
     lines = ["My name is Ada.", GREETING, "What is your address?", "Thank you.", "You too."]
-    assert set(Script([("X", text) for text in lines], "mono").speakers()) == {"agent"}
+    script = Script([("X", text) for text in lines], "mono")
+    assert set(script.speakers()) == {"agent"}
+    assert "Only one party" in script.cast().findings[0].message
 
 
 @pytest.mark.parametrize(("wiring", "name"), [("text", None), ("mono", "S1")])
