@@ -1,18 +1,21 @@
 """Recall and precision of redaction on synthetic telephone calls, through real recognition.
 
-    python benchmarks/redaction.py WORK [--set NAME] [--show] [--data DATA]
+    python benchmarks/redaction.py WORK [--set NAME] [--show]
+    python benchmarks/redaction.py WORK --data DATA
 
-The calls and their transcripts are kept in WORK, so a second run only redacts. With DATA, real recordings
-and texts that hold no personal details are searched for false alarms.
+The calls and their transcripts are kept in WORK, so a second run only redacts. With DATA, it prints
+instead what is removed from real calls (speech/*_calls) and transcripts (text/seg_*).
 """
 
 import argparse
-import os
+import json
 import time
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from redaction_calls import make_call
 
 import earmark
 from earmark.audio import SAMPLES_PER_MS, Audio
@@ -25,6 +28,8 @@ from earmark.runners.local.library import Library
 from earmark.stores.folder import FolderStore
 from earmark.timeline import Record, Timeline, span
 from earmark_redact import RedactSettings, redact
+from earmark_redact.text import cleaned
+from keywords import rows, spoken
 
 COUNTS = {"development": 44, "second": 30, "third": 104}
 STEP_MS = 10
@@ -37,24 +42,34 @@ class Heard(Record):
     transcript: Transcript
 
 
-def recognised(name, number, folder, files):
-    kept = folder / f"{number:03}.json"
-    if not kept.exists():
-        from redaction_calls import make_call
+def recognise(path, items, folder, files):
+    options = {"only": ["transcript", "speakers"], "settings": {"language": "en,es"}, "id": "{stem}"}
+    earmark.index(path, out=folder / "out", home=folder / "home", **options)
+    with Library(folder / "home") as library:
+        made = library.desk.published(path.stem)
+        kinds = {"ingest": Media, "sounds": Sounds, "transcript": Transcript}
+        heard = Heard(items=items, **{stage: made.artifact(stage, kind) for stage, kind in kinds.items()})
+        for stream in heard.ingest.channels:
+            files.write(made.files.read(stream), stream.suffix)
+    (folder / f"{path.stem}.json").write_text(heard.model_dump_json())
 
-        path = folder / "calls" / f"{number:03}.wav"
-        path.parent.mkdir(exist_ok=True)
-        items = make_call(name, number, path)
-        options = {"only": ["transcript", "speakers"], "settings": {"language": "en,es"}, "id": "{stem}"}
-        earmark.index(path, out=folder / "out", home=folder / "home", **options)
-        with Library(folder / "home") as library:
-            made = library.desk.published(path.stem)
-            kinds = {"ingest": Media, "sounds": Sounds, "transcript": Transcript}
-            heard = Heard(items=items, **{stage: made.artifact(stage, kind) for stage, kind in kinds.items()})
-            for stream in heard.ingest.channels:
-                files.write(made.files.read(stream), stream.suffix)
-        kept.write_text(heard.model_dump_json())
+
+def recognised(path, folder, files, make=list):
+    kept = folder / f"{path.stem}.json"
+    if not kept.exists():
+        recognise(path, make(), folder, files)
     return Heard.model_validate_json(kept.read_bytes())
+
+
+def files_in(folder):
+    for name in ("calls", "scratch"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    return Files(FolderStore(folder), "audio", folder / "scratch")
+
+
+def redacted(heard, files):
+    given = {stage: getattr(heard, stage) for stage in ("ingest", "sounds", "transcript")}
+    return redact.run(**given, speakers=None, settings=RedactSettings(), files=files).revised
 
 
 def replaced(before, after, files):
@@ -69,15 +84,13 @@ def replaced(before, after, files):
 
 
 def score(name, work, show):
-    folder = work / name
-    (folder / "scratch").mkdir(parents=True, exist_ok=True)
-    files = Files(FolderStore(folder), "audio", folder / "scratch")
+    folder, files = work / name, files_in(work / name)
     by_kind, right, seconds, audio_ms = defaultdict(list), [], 0.0, 0
     for number in range(COUNTS[name]):
-        heard = recognised(name, number, folder, files)
-        given = {stage: getattr(heard, stage) for stage in ("ingest", "sounds", "transcript")}
+        path = folder / "calls" / f"{number:03}.wav"
+        heard = recognised(path, folder, files, partial(make_call, name, number, path))
         started = time.process_time()
-        clean = redact.run(**given, speakers=None, settings=RedactSettings(), files=files).revised
+        clean = redacted(heard, files)
         seconds, audio_ms = seconds + time.process_time() - started, audio_ms + heard.ingest.duration_ms
         segments = clean["transcript"].segments
         found = fates(heard.items, segments, replaced(heard.ingest, clean["ingest"], files))
@@ -111,6 +124,30 @@ def is_fault(fate):
     return fate.replaced if fate.kind == "kept" else fate.readable or fate.audible
 
 
+def show_removed(name, before, after):
+    words = [word for segment in before for word in segment.words]
+    places = placeholder_spans(after)
+    print(f"{name}: {len(places)} placeholders in {len(words)} words")
+    for place in places:
+        print("   ", *(word.text for word in words if word.overlap_ms(place)))
+
+
+def false_alarms(data, work):
+    folder, files = work / "real", files_in(work / "real")
+    for listing in sorted(data.glob("speech/*_calls/manifest.jsonl")):
+        for row in map(json.loads, listing.read_text("utf-8").splitlines()):
+            heard = recognised(listing.parent / row["audio"], folder, files)
+            clean = redacted(heard, files)
+            show_removed(row["audio"], heard.transcript.segments, clean["transcript"].segments)
+            bleeped = replaced(heard.ingest, clean["ingest"], files)
+            print(f"    {bleeped.duration_ms / 1000:.1f} of {heard.ingest.duration_ms / 1000:.0f} s bleeped")
+    for listing in sorted(data.glob("text/seg_*/data.jsonl")):
+        name = listing.parent.name
+        lines = [line for row in rows(data, name) for line in row["sentences"]]
+        segments = spoken(lines, None, "es" if name.endswith("_es") else "en").segments
+        show_removed(name, segments, cleaned(segments, []))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("work", type=Path)
@@ -118,4 +155,7 @@ if __name__ == "__main__":
     parser.add_argument("--show", action="store_true", help="print the calls in which something went wrong")
     parser.add_argument("--data", type=Path)
     arguments = parser.parse_args()
-    score(arguments.set, arguments.work, arguments.show)
+    if arguments.data:
+        false_alarms(arguments.data, arguments.work)
+    else:
+        score(arguments.set, arguments.work, arguments.show)

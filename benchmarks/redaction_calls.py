@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import soundfile
+from redaction_wordings import SETS, invent
 from scipy import signal
 
 from earmark.metrics.redaction import Item
 from earmark.timeline import span
-from redaction_wordings import SETS, invent
 
 RATE, PER_MS = 8000, 8
 PIPER = ("ljspeech", "john")

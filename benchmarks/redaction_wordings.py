@@ -75,8 +75,10 @@ SECOND = {
             "C: Use my wife's Mastercard, it reads {card}, and it runs to {expiry plain}.",
             "A: How will you settle it? | C: By credit card, {card}. | A: C V C? | C: It says {code plain}.",
             "C: The bank sent me {card}, with {code plain} behind it.",
-            "A: Could you say it slowly? | C: Sure, {card hesitant}. | A: Month and year? | C: {expiry plain}.",
-            "A: Start with the payment details. | C: {card prompted}. | A: Turn it over for me. | C: {code plain}.",
+            "A: Could you say it slowly? | C: Sure, {card hesitant}."
+            " | A: Month and year? | C: {expiry plain}.",
+            "A: Start with the payment details. | C: {card prompted}."
+            " | A: Turn it over for me. | C: {code plain}.",
         ],
         "other": [
             "A: Where can we get hold of you? | C: On {phone}, most days.",
@@ -141,7 +143,8 @@ THIRD = {
             "A: What's embossed on it? | C: I can see {card}. | A: Good till when? | C: {expiry plain}.",
             "A: I have it down as {card plain}. | C: Correct.",
             "C: It's a company Amex, number {card}, out of date in {expiry plain}.",
-            "A: Tell me the card we should bill. | C: {card hesitant}. | A: Verification code? | C: {code plain}.",
+            "A: Tell me the card we should bill. | C: {card hesitant}."
+            " | A: Verification code? | C: {code plain}.",
             "C: Charge {card}, the C V V being {code plain}.",
             "A: A few digits at a time, please. | C: {card prompted}.",
             "A: I'm ready for the new details. | C: Lovely, {card}. | A: Expiration? | C: {expiry plain}.",

@@ -39,9 +39,13 @@ class Cues(list[Cue]):
         for cue in sorted(standing, key=lambda cue: cue.first):
             names_no_kind = cue.kind is Kind.NUMBER and self and cue.first - self[-1].stop <= _SAME_PHRASE
             self.append(cue._replace(kind=self[-1].kind) if names_no_kind else cue)
-        asked = (tokens[cue.stop - 1].word.end_ms for cue in self if cue.strong and cue.kind)
+        asked = (
+            tokens[cue.stop - 1].word.end_ms
+            for cue in self
+            if cue.kind and (cue.strong or cue.kind is Kind.CARD)
+        )
         self.answers = Timeline(span(end, end + _ANSWER_MS) for end in asked)
-        """The moments after each request for a detail."""
+        """The moments after each request for a detail, or mention of a card."""
 
     def ending(self, earliest: int, latest: int) -> list[Cue]:
         stops = [

@@ -16,25 +16,22 @@ from earmark_redact.tokens import Detail, Tokens
 
 _CUE_REACH, _DIRECT, _NEARBY, _CARD_TALK = 40, 4, 24, 150
 _CARD_DIGITS, _LONG, _LONG_IN_PARTS = 13, 7, 9
+_USUAL_CARD_DIGITS = 16
 _ECHO = 4  # digits that are known again
 _EXPIRY = re.compile(r"(0?[1-9]|1[0-2])(20)?[2-4]\d")
-# A word beside a detail is suspect under this confidence, and beside a card number that lacks digits, this.
-_SUSPECT, _SUSPECT_IF_SHORT = 0.45, 0.75
 
 
 class Dictation:
     def __init__(self, tokens: Tokens, cues: Cues) -> None:
         self._tokens, self._cues = tokens, cues
-        asked = {cue.stop for cue in cues if cue.strong}
+        asked = {cue.stop for cue in cues if cue.strong or cue.kind in (Kind.PHONE, Kind.IDENTITY)}
         figures = [
             it for it in figures_in(tokens, asked) if not cues.places.issuperset(range(it.first, it.stop))
         ]
-        measures = (it for it in figures if it.reading in (Reading.MEASURE, Reading.DATE))
-        self._barriers = {
-            *cues.places,
-            *tokens.removed,
-            *(n for it in measures for n in range(it.first, it.stop)),
-        }
+        measures = [
+            range(it.first, it.stop) for it in figures if it.reading in (Reading.MEASURE, Reading.DATE)
+        ]
+        self._barriers = cues.places.union(tokens.removed, *measures)
         self._runs = runs_of(tokens, figures, self._barriers)
         self._kinds: dict[int, Kind | None] = {}
 
@@ -49,6 +46,7 @@ class Dictation:
                 self._kinds[n] = None
             elif kind := self._asked(run, cues) or _shaped(run):
                 self._kinds[n], answered = kind, run.first
+        self._gather()
         self._spread()
         self._echoes()
         for n, found in self._kinds.items():
@@ -69,7 +67,7 @@ class Dictation:
         return words <= (_DIRECT if cue.strong else 1)
 
     def _asked(self, run: Run, cues: list[Cue]) -> Kind | None:
-        for cue in sorted(reversed(cues), key=lambda cue: not cue.strong):
+        for cue in sorted(cues, key=lambda cue: (not cue.strong, -cue.first)):
             if self._answers(run, cue):
                 guessed = cue.kind is Kind.CARD and not (cue.strong or self._is_direct(cue, run))
                 if guessed and len(run.digits) < _CARD_DIGITS:
@@ -108,6 +106,23 @@ class Dictation:
     def _run_after(self, place: int) -> int:
         return bisect_left(self._runs, place, key=lambda run: run.first)
 
+    def _gather(self) -> None:
+        """Groups with whole sentences between them add up to a card number."""
+        chains: list[list[int]] = []
+        for n, run in enumerate(self._runs):
+            if n not in self._kinds and run.bare and len(run.digits) >= _ECHO and self._ends_a_phrase(run):
+                if not chains or run.first - self._runs[chains[-1][-1]].stop > _NEARBY:
+                    chains.append([])
+                chains[-1].append(n)
+        for chain in chains:
+            if sum(len(self._runs[n].digits) for n in chain) >= _CARD_DIGITS - 1:
+                self._kinds |= dict.fromkeys(chain, Kind.CARD)
+
+    def _ends_a_phrase(self, run: Run) -> bool:
+        """Unlike the number in "250 left" or "221 Baker Street"."""
+        tokens = self._tokens
+        return not tokens.flows(run.stop - 1) or is_filler(tokens, run.stop) or tokens[run.stop].unsure
+
     def _spread(self) -> None:
         """A number near a detail is more of it, a correction of it, or its expiry date or code."""
         sources = [(range(n, n + 1), kind, "") for n, kind in self._tokens.removed.items()]
@@ -126,6 +141,8 @@ class Dictation:
                 if n in self._kinds or len(between) > reach:
                     continue
                 words = sum(not is_filler(tokens, m) for m in between)
+                if words > _DIRECT and len(run.digits) <= _ECHO and not self._ends_a_phrase(run):
+                    continue
                 if found := _beside(run, kind, digits, words, follows=run.first >= places.stop):
                     self._kinds[n] = found
                     sources.append(self._source(n, found))
@@ -156,12 +173,10 @@ class Dictation:
         ]
         if kind is Kind.CARD and _is_card(run.digits):
             return places
-        level = _SUSPECT_IF_SHORT if kind in (Kind.CARD, Kind.NUMBER) and len(run.digits) < 15 else _SUSPECT
+        lacking = _USUAL_CARD_DIGITS - len(run.digits) if kind in (Kind.CARD, Kind.NUMBER) else 0
         for end, step in ((run.first, -1), (run.stop - 1, 1)):
-            places += [
-                *self._edge(end, step, kind),
-                *doubted_beyond(tokens, end, step, level, self._barriers),
-            ]
+            places += self._edge(end, step, kind)
+            places += doubted_beyond(tokens, end, step, self._barriers, lacking)
         return places
 
     def _edge(self, end: int, step: int, kind: Kind) -> Iterator[int]:
@@ -191,7 +206,9 @@ def _is_expiry(run: Run) -> bool:
 def _shaped(run: Run) -> Kind | None:
     """Recognition drops and doubles digits, so a card number need not pass its check."""
     bare = [len(figure.digits) for figure in run.figures if figure.reading is Reading.BARE]
-    if len(run.digits) >= _CARD_DIGITS and (sum(bare) >= _ECHO or _is_card(run.digits)):
+    if len(run.digits) >= _CARD_DIGITS and (
+        sum(bare) >= _ECHO or (len(run.digits) == _USUAL_CARD_DIGITS and _is_card(run.digits))
+    ):
         return Kind.CARD
     if max(bare, default=0) >= _LONG or sum(bare) >= _LONG_IN_PARTS:
         return Kind.NUMBER

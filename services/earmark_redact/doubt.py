@@ -12,7 +12,8 @@ from earmark_redact.tokens import Detail, Token, Tokens
 
 _LONGEST_MS = 600
 _GAP_MS, _REACH = 1500, 30
-_GARBLED_LEVEL = 0.6
+_DIGIT_MS = 450
+_BESIDE_LEVEL, _GARBLED_LEVEL, _OWED_LEVEL = 0.45, 0.6, 0.8
 _GARBLED, _GARBLED_ANSWER = 0.6, 0.25  # Real speech stays under the first.
 _GARBLED_GAP_MS = 2500
 _RECOVERED = 0.4
@@ -24,22 +25,28 @@ def _doubt(token: Token, level: float) -> float:
     return seconds * (level - token.confidence)
 
 
-def doubted_beyond(tokens: Tokens, end: int, step: int, level: float, barriers: Container[int]) -> list[int]:
-    """The speaker's next tokens on one side of a detail, as far as makes their doubt greatest."""
-    passed, kept, total, best = [end], 1, 0.0, _LEAST
-    for n in range(end + step, end + step * _REACH, step):
-        if not 0 <= n < len(tokens):
+def doubted_beyond(
+    tokens: Tokens, end: int, step: int, barriers: Container[int], lacking: int = 0
+) -> list[int]:
+    """The speaker's next tokens on one side of a detail, as far as makes their doubt greatest.
+
+    For the time that the digits it is `lacking` would take, even fairly sure words are suspect.
+    """
+    passed, kept, total, best, passed_ms = [end], 1, 0.0, _LEAST, 0
+    for n in range(end + step, min(len(tokens), max(-1, end + step * _REACH)), step):
+        if tokens[n].voice != tokens[end].voice:
+            continue
+        earlier, later = (tokens[m] for m in sorted((passed[-1], n)))
+        owed = passed_ms < lacking * _DIGIT_MS
+        apart = later.word.start_ms - earlier.word.end_ms > _GAP_MS or (earlier.last and not owed)
+        if apart or n in barriers or total < -_RECOVERED / 2:
             break
-        if tokens[n].voice == tokens[end].voice:
-            earlier, later = (tokens[m].word for m in sorted((passed[-1], n)))
-            if n in barriers or later.start_ms - earlier.end_ms > _GAP_MS or total < -_RECOVERED / 2:
-                break
-            passed.append(n)
-            repeats = REPEATS.keys() & {
-                tokens[m].text for m in (n - 1, n)
-            }  # as in "double" and a misheard digit
-            if (total := total + _doubt(tokens[n], 1 + level if repeats else level)) > best:
-                kept, best = len(passed), total
+        passed.append(n)
+        passed_ms += 0 if tokens[n].glued else tokens[n].word.duration_ms
+        doubles = any(token.text in REPEATS for token in tokens[max(0, n - 1) : n + 1])
+        total += _doubt(tokens[n], (_OWED_LEVEL if owed else _BESIDE_LEVEL) + doubles)
+        if total > best:
+            kept, best = len(passed), total
     return passed[1:kept]
 
 

@@ -14,7 +14,6 @@ _REACH = 40  # tokens
 _NAME_WORDS, _DOMAIN_WORDS = 5, 4
 _INTERJECTION = 8  # tokens
 _SPELLING = 3  # letters
-_SUSPECT = 0.45
 
 
 class Addresses:
@@ -31,7 +30,7 @@ class Addresses:
         for n in reversed(range(len(tokens))):
             if n not in taken and (places := self._address_at(n)):
                 for end, step in ((min(places), -1), (max(places), 1)):
-                    places += doubted_beyond(tokens, end, step, _SUSPECT, self._cues.places)
+                    places += doubted_beyond(tokens, end, step, self._cues.places)
                 taken.update(places)
                 yield Detail(Kind.EMAIL, places)
         near = self._asked.union(*(range(max(0, n - _REACH), n + _REACH) for n in taken))
@@ -49,7 +48,8 @@ class Addresses:
         if provider or self._is_ending(n):
             return self._ending_at(n, provider)
         spoken_mark = text in ("dot", "punto", "underscore") and tokens.flows(n)
-        if n in self._asked and spoken_mark and (name := self._name_before(n)):
+        suspect = n in self._asked or (tokens[n].unsure and text != "punto")
+        if suspect and spoken_mark and (name := self._name_before(n)):
             return [*name, n, *self._rest_after(n)]
         return []
 

@@ -15,10 +15,11 @@ from earmark_redact.tokens import Tokens
 
 _SHORT = 6  # The digits of an amount, at most, when it is said in parts: "twelve forty-nine fifty".
 _LONGEST_AMOUNT = 11  # digits, not counting the zeros at its end
+_SURE = 0.8
 _ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th", "s", "k", "m", "bn"})
 _YEAR = r"(19|20)\d\d"
 _FORMED = re.compile(
-    rf"\d+0{{2}}|{_YEAR}|\d{{1,3}}([.,]\d{{3}}){{1,2}}([.,]\d\d?)?|\d+[.,]\d+|\d\d?(:\d\d){{1,2}}"
+    rf"[1-9]\d*00|{_YEAR}|\d{{1,3}}([.,]\d{{3}}){{1,2}}([.,]\d\d?)?|\d+[.,]\d+|\d\d?(:\d\d){{1,2}}"
 )
 _DATE = re.compile(rf"[0-3]?\d[-./][0-3]?\d[-./](19|20)?\d\d|{_YEAR}[-./][01]?\d[-./][0-3]?\d")
 _TIME = re.compile(r"(2[0-3]|[01]?\d)([0-5]\d)?")
@@ -26,7 +27,7 @@ _TIME = re.compile(r"(2[0-3]|[01]?\d)([0-5]\d)?")
 
 class Reading(Enum):
     MEASURE = auto()
-    """It has a unit, a currency or a verb of payment."""
+    """It has a unit, a currency or a verb of payment, or is a year after its preposition."""
     DATE = auto()
     """It has the name of a month."""
     LIKELY_MEASURE = auto()
@@ -70,7 +71,7 @@ def _parted(tokens: Tokens, row: list[Number]) -> list[list[Number]]:
         return [row]
     if _DATE.fullmatch(_as_written(tokens, row)):
         return [row]
-    if len(row[-1].digits) > 1 and _has_unit(tokens, row[-1].stop) or _month_after(tokens, row[-1].stop):
+    if (len(row[-1].digits) > 1 and _has_unit(tokens, row[-1].stop)) or _month_after(tokens, row[-1].stop):
         return [row[:-1], row[-1:]]
     head = row[0]
     priced = _is_sign(tokens, head.first - 1) and not _is_sign(tokens, row[1].first - 1)
@@ -85,8 +86,10 @@ def _figure(tokens: Tokens, row: list[Number], asked: Container[int]) -> Figure:
     paid = led and first - 1 in tokens.among("amount_before") and _is_sum(row)
     signed = _is_sign(tokens, first - 1)
     answers = tokens.flows(first - 2) and (first - 1 in asked or first - 2 in asked)
-    if fits and (_has_unit(tokens, stop) or paid or (signed and not answers)):
-        reading = Reading.MEASURE
+    year = led and first - 1 in tokens.among("year_before") and re.fullmatch(_YEAR, digits)
+    if fits and (_has_unit(tokens, stop) or paid or ((signed or year) and not (answers or first in asked))):
+        doubted = tokens[stop if _has_unit(tokens, stop) else first].unsure
+        reading = Reading.LIKELY_MEASURE if doubted else Reading.MEASURE
     elif len(digits) <= _SHORT and (month := _month_before(tokens, first)) is not None:
         first, reading = month, Reading.DATE
     elif len(digits) <= 2 and _month_after(tokens, stop):
@@ -110,20 +113,15 @@ def _has_measured_form(tokens: Tokens, row: list[Number]) -> bool:
     digits, values = "".join(number.digits for number in row), [number.digits[:9] for number in row]
     steps = {int(later) - int(earlier) for earlier, later in pairwise(values)}
     counts = len(row) > 2 and len(steps) == 1 and 0 not in steps
-    spaced = (
-        len(digits) < _LONGEST_AMOUNT and values[0][0] != "0" and set(values[1:]) <= {"000", "1000", "100"}
-    )
+    thousands = 1 < len(row) <= 3 and values[0][0] != "0" and set(values[1:]) <= {"000", "1000", "100"}
     spelt_year = len(row) == 2 and re.fullmatch(_YEAR, digits)
-    formed = all(
-        _FORMED.fullmatch(number.written) and not re.match(r"0\d\d", number.written) for number in row
-    )
-    return bool(
-        counts
-        or (spaced and len(row) > 1)
-        or spelt_year
-        or formed
-        or _DATE.fullmatch(_as_written(tokens, row))
-    )
+    years = re.fullmatch(rf"{_YEAR}[-–](19|20)?\d\d", _as_written(tokens, row))
+    if counts or thousands or spelt_year or years or _DATE.fullmatch(_as_written(tokens, row)):
+        return True
+    # Recognition puts points between the digits of a long number, and is then less sure than of a real list.
+    pointed = [tokens[number.first] for number in row if number.written != number.digits]
+    guessed = len(pointed) > 1 and len(digits) > _SHORT and min(it.confidence for it in pointed) < _SURE
+    return not guessed and all(_FORMED.fullmatch(number.written) for number in row)
 
 
 def _as_written(tokens: Tokens, row: list[Number]) -> str:

@@ -22,7 +22,8 @@ _ACCENTED = {
     "veintiseis": "veintiséis",
 }  # often typed bare
 _CONJUNCTIONS = frozenset({"and", "y", "et", "e"})
-_OTHER_MEANING = frozenset({"once", "un", "una"})
+_ARTICLES = frozenset({"un", "una"})
+_OTHER_MEANING = _ARTICLES | {"once"}
 _UNIT = 1_000_000  # From here on, a number's name is read as its unit.
 _LONGEST = 12  # words in one number
 _HAN_DIGITS = "零〇一幺二两三四五六七八九"
@@ -56,12 +57,14 @@ def _value(text: str, language: str) -> str | None:
 
 
 def value_of(token: Token) -> str | None:
+    if token.language == "es" and token.text in _ARTICLES:
+        return None
     return token.text if token.text[0].isdecimal() else _value(token.spelling, token.language)
 
 
 def _number_at(tokens: Tokens, first: int) -> Number | None:
     token = tokens[first]
-    if (value := value_of(token)) is None:
+    if (value := value_of(token)) is None or first in tokens.among("fillers"):  # as in "one second"
         return None
     number, text = Number(first, first + 1, value), token.spelling
     for n in range(first + 1, first + _LONGEST):
@@ -91,6 +94,8 @@ def numbers_in(tokens: Tokens) -> Iterator[Number]:
 
 
 def _beside_number(tokens: Tokens, n: int, said: int) -> bool:
+    if tokens[n].language != "en":  # Spanish "o" is "or".
+        return False
     if 0 < n == said and tokens[n - 1].segment == tokens[n].segment:
         return tokens[n + 1 : n + 2] == [] or tokens[n + 1].text != "clock"
     following = next(

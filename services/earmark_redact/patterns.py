@@ -26,9 +26,8 @@ def compiled(patterns: list[str]) -> list[regex.Pattern]:
             raise ValueError(f"pattern {number} is over {LONGEST} characters or {MOST_REPEATS} repeats")
         try:
             done.append(regex.compile(pattern, regex.IGNORECASE))
-        except (regex.error, RecursionError) as error:
-            place = f" at character {error.pos + 1}" if getattr(error, "pos", None) is not None else ""
-            raise ValueError(f"pattern {number} is not a regular expression{place}") from None
+        except (regex.error, RecursionError):
+            raise ValueError(f"pattern {number} is not a regular expression") from None
     return done
 
 

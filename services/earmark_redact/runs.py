@@ -68,7 +68,8 @@ def _joins(tokens: Tokens, earlier: list[Figure], figure: Figure, barriers: set[
     own = [n for n in words if tokens[n].voice in voices]
     if len(words) - len(own) > _OTHERS_WORDS:
         return False
-    if not own:
+    may_be_misheard = len(own) == 1 and tokens[own[0]].confidence < 1
+    if not own or (may_be_misheard and figure.reading is earlier[-1].reading is Reading.BARE):
         return True
     so_far = sum(len(it.digits) for it in earlier[-6:] if it.reading is Reading.BARE)
     dictated = figure.reading is Reading.BARE and so_far >= 2 and so_far + len(figure.digits) >= 5

@@ -18,6 +18,7 @@ _BREATH_MS = 900
 _UNSURE = 0.5
 _TOKEN = regex.compile(r"\d+(?:[.,:/]\d+)*|\p{Han}|(?:(?!\p{Han})[\p{L}\p{M}])+|[\p{Sc}@%_]")
 _ACCENTS, _INVISIBLE = re.compile("[\u0300-\u036f]"), re.compile("[\u200b-\u200f\u2060]")
+_LONG_WORD = re.compile(r"[^\W\d]{5}")
 _PLACEHOLDER = re.compile(rf"\[({'|'.join(Kind)})\]")
 
 
@@ -89,6 +90,7 @@ class Tokens(list[Token]):
     def _read(self, number: int, segment: Segment, part: range) -> None:
         first, known = len(self), dict(placeholders(segment.words[part.start : part.stop], part.start))
         voice = segment.speaker, segment.channel
+        shouted = segment.text.isupper() and _LONG_WORD.search(segment.text)  # as broadcast captions are
         for n in part:
             word = segment.words[n]
             text, place = _plain(word.text), (number, n, voice, segment.language)
@@ -102,8 +104,10 @@ class Tokens(list[Token]):
                 found = list(_TOKEN.finditer(text))
                 for it, following in zip(found, [*found[1:], None], strict=False):
                     after = text[it.end() : following.start() if following else None]
-                    forms = _without_accents(it[0].lower()), it[0].lower()
-                    self.append(Token(*forms, word, *place, it[0].isupper(), bool(following), after))
+                    lower, capitals = it[0].lower(), it[0].isupper() and (len(it[0]) == 1 or not shouted)
+                    self.append(
+                        Token(_without_accents(lower), lower, word, *place, capitals, bool(following), after)
+                    )
         if len(self) > first:
             self[-1].last = True
 

@@ -84,7 +84,7 @@ class Case:
         return (self.out / self.source.name / name).read_text("utf-8")
 
     def contents(self):
-        """Every file of the library, the results, the broker and the logs, the bucket's objects, and output."""
+        """The files of the library, results, broker and logs, the bucket's objects, and all output."""
         servers = self.rig.cluster
         for root in (self.out, servers.folder if servers else Path(self.rig.variables["EARMARK_HOME"])):
             for path in root.rglob("*"):

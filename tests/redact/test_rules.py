@@ -35,14 +35,19 @@ REMOVED = {
     "| [card number]. | [card number]. | Go on. | [card number].",
     "My card is 5105 1051. Hang on, the dog has run off with my glasses again. 0510.": "My card is "
     "[card number]. Hang on, the dog has run off with my glasses again. [card number].",
+    "5105. | Thanks, I will bring up the payment screen on my side here as we talk. | 1051. | The system is "
+    "slow today, so I need you to take it a little more gently. | 0510.": "[card number]. | Thanks, I will "
+    "bring up the payment screen on my side here as we talk. | [card number]. | The system is slow today, "
+    "so I need you to take it a little more gently. | [card number].",
+    "MY ACCOUNT NUMBER IS 31926819 AND I NEED HELP": "MY ACCOUNT NUMBER IS [account number] AND I NEED HELP",
     "It's 4242 for two for two 4242 4242.": "It's [card number].",
     "4242 4242 4242 4242, 86 dollars.": "[card number], 86 dollars.",
     "4242 4242 4242 4242 and it expires oh nine twenty-nine.": "[card number] and it expires [expiry date].",
     "When does the card expire? | September 2029.": "When does the card expire? | [expiry date].",
-    "The card is good through 09/29, CVV 123.": "The card is good through [expiry date], CVV [security code].",
+    "Card good through 09/29, CVV 123.": "Card good through [expiry date], CVV [security code].",
     "4242 4242 4242 4242. | And the date? | March 2030. | And the last bit? | 737.": "[card number]. "
     "| And the date? | [expiry date]. | And the last bit? | [security code].",
-    "And the three digits on the back? | Three hundred.": "And the three digits on the back? | [security code].",
+    "The three digits on the back? | Three hundred.": "The three digits on the back? | [security code].",
     "The security code is $4.88 I think.": "The security code is [security code] I think.",
     "The card ending in 2019 was lost.": "The card ending in [card number] was lost.",
     "It's the account ending in 4417.": "It's the account ending in [account number].",
@@ -83,6 +88,7 @@ KEPT = [
     "You can buy tickets at example.com or visit us at example dot org.",
     "Follow @earmark and look at the dot com boom.",
     "Once I had one or two, oh, for a year.",
+    "The budgets for 2017-18 and 2018-19 were $252 million and 20, 000 more.",
     "Between 1250 and 1375 people came.",
 ]
 
@@ -99,8 +105,8 @@ def test_amounts_quantities_dates_and_times_stay(said):
 
 
 def test_amounts_stay_beside_a_detail():
-    said = "Put £1,249 on 4242 4242 4242 4242 on March 3rd at 10:30 for 250 boxes."
-    assert clean(said) == "Put £1,249 on [card number] on March 3rd at 10:30 for 250 boxes."
+    said = "Put £1,249 on 4242 4242 4242 4242 on March 3rd at 10:30 for 250 boxes to 221 Baker Street."
+    assert clean(said) == said.replace("4242 4242 4242 4242", "[card number]")
 
 
 def test_a_part_is_removed_when_it_is_said_again_much_later():
@@ -124,6 +130,7 @@ def test_a_part_is_removed_when_it_is_said_again_much_later():
         ),
         ("es", "Mi DNI es 12345678Z y son 86 euros.", "Mi DNI es [identity number] y son 86 euros."),
         ("es", "Es maría punto lópez arroba correo punto es.", "Es [email address]."),
+        ("es", "Pago con una tarjeta o un cheque o una transferencia, 24 o 32.", None),
         ("es", "Pedí mil doscientas cajas el 3 de marzo a las 10.30.", None),
         (
             "fr",
@@ -154,6 +161,12 @@ def test_doubted_words_beside_a_short_card_number_go_with_it():
     assert doubting(said, "everyone succeed") == "The card number is [card number] as printed"
 
 
+def test_a_row_of_decimals_goes_only_if_the_recogniser_guessed_its_points():
+    said = "We measured 58.2, 9.9, 45.4, 30.1, 55.6 today"
+    assert doubting(said, "") == said
+    assert doubting(said, "9.9,") == "We measured [card number] today"
+
+
 def test_speech_that_was_not_understood_is_removed_but_a_doubted_name_stays():
     said = "Hello then pack city quite squire tests bang thank you"
     assert doubting(said, "pack city quite squire tests bang") == "Hello then [unclear speech] thank you"
@@ -173,7 +186,7 @@ def test_no_pattern_matches_inside_a_placeholder():
 
 def test_a_slow_pattern_fails_the_job_without_quoting_anything(monkeypatch):
     monkeypatch.setattr(patterns, "SECONDS", 0.05)
-    with pytest.raises(InputError, match="^redact_patterns: pattern 2 is too slow; avoid nested repeats$"):
+    with pytest.raises(InputError, match=r"^redact_patterns: pattern 2 is too slow; avoid nested repeats$"):
         clean("a" * 60 + "!", own=["b", "(a|aa)+$"])
 
 

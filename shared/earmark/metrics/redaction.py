@@ -11,6 +11,7 @@ from earmark.timeline import Record, Span, Timeline, span
 
 AUDIBLE_MS = 100  # Less than this is no whole syllable.
 _SLACK_MS = 100
+_PLACEHOLDER = re.compile(r"\[[a-z]+ [a-z]+\]")
 
 
 class Item(Record):
@@ -43,7 +44,7 @@ def placeholder_spans(segments: Sequence[Segment]) -> list[Span]:
         span(word.start_ms, closing.end_ms)
         for segment in segments
         for word, closing in zip(segment.words, segment.words[1:], strict=False)
-        if "[" in word.text and "]" in closing.text
+        if _PLACEHOLDER.search(f"{word.text} {closing.text}")
     ]
 
 
