@@ -44,9 +44,11 @@ class Int8Embedder:
 
         self._encoder = session(folder / ENCODER)
         # The table is most of a multilingual model, and a recording touches a few thousand of its rows.
-        self._table = np.load(folder / TOKEN_TABLE, mmap_mode="r")
+        # They are read from the file, since mapping them would make all the pages around them resident.
+        table = np.load(folder / TOKEN_TABLE, mmap_mode="r")
+        self._table, self._start, self._row_bytes = folder / TOKEN_TABLE, table.offset, table.strides[0]
         self._tokenize = load_tokenizer(folder)
-        self.dimensions: int = self._table.shape[1]
+        self.dimensions: int = table.shape[1]
         # An edit changes few of a recording's sentences. Keyed by hash, so that no text stays in memory.
         remember = cached(LRUCache(_REMEMBERED), key=digest, lock=threading.Lock())
         self._vector = remember(self._compute)
@@ -55,8 +57,13 @@ class Int8Embedder:
         return np.array(list(map(self._vector, texts)), np.float32).reshape(len(texts), self.dimensions)
 
     def _compute(self, text: str) -> NDArray[np.float32]:
+        rows = []
+        with self._table.open("rb", buffering=0) as file:
+            for token in self._tokenize(text):
+                file.seek(self._start + token * self._row_bytes)
+                rows.append(np.frombuffer(file.read(self._row_bytes), np.float16))
         # One text a run: a batch would share its quantisation scales, and needs padding.
-        tokens = self._table[self._tokenize(text)].astype(np.float32)
+        tokens = np.array(rows, np.float32)
         vector: NDArray[np.float32] = self._encoder.run(None, {"tokens": tokens[None]})[0].ravel()
         return vector / np.linalg.norm(vector)
 
