@@ -11,7 +11,7 @@ from filelock import Timeout
 
 from earmark.config import Environment, read_environment
 from earmark.desk.books import Books
-from earmark.embedding_settings import EmbeddingSettings
+from earmark.embedding_settings import DEFAULT_EMBEDDING_MODEL
 from earmark.errors import UnavailableError, cause_of
 from earmark.models.embedding import embedder, embedding_models
 from earmark.search import updating
@@ -33,8 +33,10 @@ _BEHIND = "The search store is catching up with the library, so some recordings 
 _ANY = Filter()
 
 
-class _Embedding(Environment, EmbeddingSettings):
+class _Embedding(Environment):
     """The model for queries is the one that jobs get by default."""
+
+    embedding_model: str = DEFAULT_EMBEDDING_MODEL
 
 
 class Search:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -63,11 +64,12 @@ def find_themes(
     known: dict[str, clusters.Vectors] | None = None,
 ) -> Themes:
     """`known` carries the keywords' embeddings from one call to the next."""
+    stemmed = cache(lambda keyword, language: " ".join(stems(keyword, language)))
     spellings: dict[str, str] = {}
     scores: dict[str, dict[str, float]] = defaultdict(dict)
     for name, language, keywords in collection:
         for keyword, score in keywords:
-            text = spellings.setdefault(" ".join(stems(keyword, language)), keyword)
+            text = spellings.setdefault(stemmed(keyword, language), keyword)
             scores[text][name] = score
     if not scores:
         raise InputError("no results with keywords were found there; run `earmark index` first")
@@ -84,9 +86,8 @@ def find_themes(
     for text, vector in zip(texts, vectors, strict=True):
         for name, score in scores[text].items():
             contexts[name] += score * vector
-    around = np.array(
-        [unit(np.sum([unit(contexts[name]) for name in scores[text]], axis=0)) for text in texts]
-    )
+    contexts = {name: unit(context) for name, context in contexts.items()}
+    around = np.array([unit(np.sum([contexts[name] for name in scores[text]], axis=0)) for text in texts])
     vectors = unit(vectors + clusters.CONTEXT_WEIGHT * around)
 
     grouped = clusters.cluster(vectors, min(count, len(texts)) if count else None, MOST_THEMES)
