@@ -13,6 +13,7 @@ from earmark_redact.tokens import Detail, Tokens
 _REACH = 40  # tokens
 _NAME_WORDS, _DOMAIN_WORDS = 5, 4
 _INTERJECTION = 8  # tokens
+_LABELS = 3  # in a site's name, as in docs.example.org
 _SPELLING = 3  # letters
 
 
@@ -74,7 +75,9 @@ class Addresses:
                 break
             domain.append(n)
         # The "at" is often lost, or heard as part of a word.
-        misheard = tokens[end].unsure and tokens[end - 1].glued and tokens[domain[-1]].text != "www"
+        labels = [tokens[n].text for n in domain if tokens[n].word is tokens[end].word]
+        doubted = tokens[end].unsure or (tokens[end].confidence < 1 and len(labels) > _LABELS)
+        misheard = doubted and len(labels) > 1 and "www" not in labels
         return [end, *self._name_before(end)] if (end in self._asked or misheard) and not provider else []
 
     def _is_a_site(self, name: list[int], domain: list[int], provider: bool) -> bool:
@@ -112,7 +115,9 @@ class Addresses:
         for n in self._before(at):
             if not self._joins(n, name[-1]):
                 new_sentence = tokens[n].segment != tokens[name[-1]].segment and len(name) > 1
-                if self._stands_before(n) or (new_sentence and not self._is_part(n)):
+                if self._stands_before(n) or (
+                    new_sentence and not (n in self._joiners or self._is_letter(n))
+                ):
                     break
                 words += not self._is_part(n)
                 if words > (_NAME_WORDS if at in self._asked else 2):

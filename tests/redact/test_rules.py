@@ -67,6 +67,8 @@ REMOVED = {
     "Your email? | Ann Lee at north wind dot org.": "Your email? | [email address].",
     "It's ann dot lee, | Okay. | at example.com.": "It's [email address], | Okay. | [email address].",
     "It's vex at example.com, that's V-E-X.": "It's [email address], that's [email address].",
+    "CVV 123. | And where to? | Ann.lee.example.com.": "CVV [security code]. | And where to? "
+    "| [email address].",
     "My email is annleeatexample.com now.": "My email is [email address] now.",
     "٤١١١ ١١١١ ١١١١ ١١١١": "[card number]",
     "४१११ １１１１ 1111\u200b1111": "[card number]",
@@ -86,7 +88,7 @@ KEPT = [
     "What is your account number? | I do not have it with me, but I have been with you since 2019.",
     "Enter the 16 digit card number, it takes 3 to 5 days.",
     "You can buy tickets at example.com or visit us at example dot org.",
-    "Follow @earmark and look at the dot com boom.",
+    "See docs.example.org, follow @earmark and look at the dot com boom.",
     "Once I had one or two, oh, for a year.",
     "The budgets for 2017-18 and 2018-19 were $252 million and 20, 000 more.",
     "Between 1250 and 1375 people came.",
