@@ -4,9 +4,11 @@ Runners fill the cores with whole tasks, so numerical libraries are kept to one 
 that has independent pieces spreads them, which keeps the cores busy when it runs alone.
 """
 
+import ctypes
 import functools
 import math
 import os
+import platform
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +21,16 @@ R = TypeVar("R")
 
 _PIECE_THREAD = "earmark-piece"
 _QUOTA = Path("/sys/fs/cgroup/cpu.max")
+_M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """Let every thread use the memory that another has freed. Call it before threads start.
+
+    glibc would give each thread a heap of its own, and each would stay as large as its largest task made it.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def cores() -> int:
