@@ -27,7 +27,7 @@ def _models(settings: KeywordSettings) -> dict[str, str]:
     return embedding_models(settings.embedding_model)
 
 
-@stage(version=2, models=_models)
+@stage(version=3, models=_models)
 def keywords(
     transcript: Transcript, embed: Embeddings, topics: Topics, settings: KeywordSettings, files: Files
 ) -> Keywords:

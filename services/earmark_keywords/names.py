@@ -1,7 +1,8 @@
 """What is known of names beforehand: well-known ones, examples of each kind, and cue words."""
 
+import re
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple, get_args
 
 from babel import Locale, UnknownLocaleError
@@ -12,7 +13,10 @@ from earmark.text import fold
 from earmark.text.lexicon import NUKTA
 from earmark.threads import once
 
+LISTS = Path(__file__).with_name("names.toml")
 KINDS: tuple[EntityKind, ...] = get_args(EntityKind)
+NASAL = re.compile("[नम]्(?=[क-ह])")
+HINDI_VARIANTS = str.maketrans("ीूँॉै", "िुंाे", NUKTA)
 NO_PLACES = frozenset({"001", "ZZ", "XA", "XB", "EZ", "EU", "UN"})  # the world, test codes and unions
 
 
@@ -21,21 +25,26 @@ class Cues(NamedTuple):
     known: dict[str, list[str]]
     titles: frozenset[str]
     heads: dict[str, EntityKind]
+    given: frozenset[str]
+    doing: frozenset[str]
 
 
 @once
 def name_cues() -> Cues:
-    lists = tomllib.loads((files("earmark_keywords") / "names.toml").read_text("utf-8"))
+    lists = tomllib.loads(LISTS.read_text("utf-8"))
     examples, known = (
         {kind: [" ".join(name.split()) for name in names.split(",")] for kind, names in lists[part].items()}
         for part in ("examples", "known")
     )
     heads = {word: kind for kind in KINDS for word in lists["heads"].get(kind, "").split()}
-    return Cues(examples, known, frozenset(lists["titles"]["person"].split()), heads)
+    titles, given, doing = (
+        frozenset(listed.split()) for listed in (lists["titles"]["person"], *lists["people"].values())
+    )
+    return Cues(examples, known, titles, heads, given, doing)
 
 
 def well_known(name: str, language: str) -> EntityKind | None:
-    if _plain(name) in name_cues().known["ordinary"] and (name.islower() or not name.isascii()):
+    if fold(name) in name_cues().known["ordinary"] and (name.islower() or not name.isascii()):
         return None
     return _gazetteer(language).get(_plain(name))
 
@@ -60,4 +69,6 @@ def _gazetteer(language: str) -> dict[str, EntityKind]:
 
 
 def _plain(name: str) -> str:
-    return fold(name).replace(NUKTA, "")
+    """Hindi spells foreign names in many ways."""
+    plain = fold(name).removesuffix("'s")
+    return plain if plain.isascii() else NASAL.sub("ं", plain).translate(HINDI_VARIANTS)

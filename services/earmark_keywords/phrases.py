@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from earmark.text import words
 from earmark.text.grammars import grammar
-from earmark.text.phrases import is_vague
-from earmark.text.reading import Reading
+from earmark.text.phrases import is_doubtful, is_vague
+from earmark.text.reading import Reading, hidden_kinds
 from earmark_keywords.terms import Term, Use, gather
 
 MEANING_WEIGHT = 1.5
@@ -15,16 +15,20 @@ PART_WEIGHT = 0.5  # a use inside a longer phrase, against one that stands alone
 LONGEST_PLAIN = 3  # words; each further one costs BLEMISH
 BLEMISH = 0.3
 LINK_COST = 1.0  # where a compound would be the usual form of a term; elsewhere a link is a blemish
+DOUBT_COST = 0.7
 FIGURE_COST = 1.5  # "30kV" and "9am" are rare words, but no subjects
 
 
 def terms(readings: Sequence[Reading]) -> list[Term]:
     found = gather(readings, (reading.phrases for reading in readings))
     speakers = {word for reading in readings for word in words(reading.segment.speaker or "")}
+    hidden = hidden_kinds(readings)
     return [
         term
         for term in found
-        if any(use.phrase.whole for use in term.uses) and not _is_form_of_address(term, readings, speakers)
+        if any(use.phrase.whole for use in term.uses)
+        and " ".join(term.key) not in hidden
+        and not _is_form_of_address(term, readings, speakers)
     ]
 
 
@@ -51,5 +55,6 @@ def weight(term: Term, uses: Sequence[Use]) -> float:
         token.role == "determiners" or is_vague(token, rules) for token in tokens
     )
     cost = BLEMISH * blemishes + links * (BLEMISH if rules.head_first else LINK_COST)
+    cost += DOUBT_COST * (len(term.uses) == 1 and is_doubtful(tokens, rules))
     cost += FIGURE_COST * (len(content) == 1 and content[0].form[0].isdigit())
     return math.log(count * sum(word.entry.information for word in content)) - cost

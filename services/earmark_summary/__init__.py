@@ -26,7 +26,7 @@ class SummarySettings(LanguageModelSettings):
     )
 
 
-@stage(version=2)
+@stage(version=3)
 def summary(
     transcript: Transcript,
     embed: Embeddings,
@@ -42,5 +42,5 @@ def summary(
     from earmark_summary.digest import digest
     from earmark_summary.material import Material
 
-    material = Material(transcript, np.load(io.BytesIO(files.read(embed.vectors))))
+    material = Material(transcript, np.load(io.BytesIO(files.read(embed.vectors))), embed.fingerprint)
     return digest(material, topics.topics, keywords, settings)

@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
 
 from earmark.records.topics import Topic
 from earmark.text import content_lemmas, lexicon
-from earmark.text.grammars import grammar
+from earmark.text.grammars import Token, grammar
 from earmark.text.phrases import is_vague
 from earmark_summary.material import Material
 from earmark_summary.statements import Statement
@@ -17,14 +17,35 @@ from earmark_summary.statements import Statement
 COUNT_POWER, OWN_POWER, LENGTH_POWER = 0.7, 0.2, 0.5
 FULLY_TELLING = 1.5  # the information above which a rarer word is worth no more
 VAGUE_WORD, TITLE_WORD = 0.3, 1.6
-# Log odds:
-NEAR_THE_CENTRE, OPENS_CHAPTER, SPEAKERS_FIRST, SIGNAL = 2.0, 0.7, 1.0, 0.35
-QUESTION, PLEASANTRY, LEANS_BACK, FRAGMENT, LOOSE_WORD, BROKEN_OFF = -0.4, -1.0, -0.5, -1.0, -0.35, -0.6
-PROCEDURAL = -0.5
-# In a long recording a chapter opens with an announcement, and a question is far from its answer.
-LONG_OPENING, LONG_QUESTION = 0.45, -0.5
 OPENING_LEMMAS = 10  # a chapter, and each speaker in it, tends to state the matter first
 MOSTLY_NEW = 0.4
+FIT_TO_PRINT, PLAIN_FAULT = -1.2, 0.4  # log odds: the least grade, and what a fault takes from a grade
+PLEASANTRY, DENIAL, MISHEARD = 1.5, 1.5, 2.0  # faults
+
+
+class Weights(NamedTuple):
+    """In log odds."""
+
+    near_the_centre: float
+    opens_chapter: float
+    speakers_first: float
+    signal: float
+    figure: float
+    defines: float
+    question: float
+    exchange: float
+    grade: float
+    fault: float
+    speaker_again: float
+    """Not in log odds: how much less a speaker's further statements in a chapter are worth."""
+    asked_word: float
+    """Nor this: what a word of a question is worth beside one of its answer."""
+
+
+# A brief exchange has few statements to choose from, and its first ones state the matter. In long talk a
+# chapter opens with an announcement, and there is nearly always a well-formed statement to be had.
+BRIEF = Weights(2.0, 0.7, 1.0, 0.35, 0.0, 0.0, -0.3, 0.1, 0.1, -0.4, 2.0, 1.0)
+LONG = Weights(3.0, 0.5, 0.2, 0.2, 0.2, 0.4, -3.0, 0.0, 1.0, 0.0, 0.2, 0.5)
 
 
 class Candidate(NamedTuple):
@@ -33,6 +54,12 @@ class Candidate(NamedTuple):
     """What each of its lemmas is worth to the chapter."""
     merit: float
     """A factor for all else: its place, its form and how near it is to the chapter's meaning."""
+    fit_to_print: bool
+
+    @property
+    def value(self) -> float:
+        """Its worth for its length."""
+        return self.worth() / math.pow(self.statement.length + 3, LENGTH_POWER)
 
     def worth(self, covered: Set[str] = frozenset()) -> float:
         """What it adds to a summary that has these lemmas. Nothing, if it mostly repeats them."""
@@ -40,65 +67,72 @@ class Candidate(NamedTuple):
         return self.merit * new if new > MOSTLY_NEW * sum(self.weights.values()) else 0.0
 
 
-def candidates(material: Material, topic: Topic, title: str) -> list[Candidate]:
-    """A topic's statements that are most worth their words, best first."""
-    said = material.of(topic)
-    counts = Counter(lemma for statement in said for lemma in statement.lemmas)
+def candidates(material: Material, topic: Topic, title: str, scale: Weights) -> list[Candidate]:
+    """A topic's statements and exchanges that are most worth their words, best first."""
+    said = material.quotable(topic)
+    counts = Counter(lemma for statement in material.of(topic) for lemma in statement.lemmas)
     titled = set(content_lemmas(title, material.language))
     vectors = material.vectors[[statement.segment for statement in said]]
     centre = np.array([len(statement.lemmas) for statement in said], np.float32) @ vectors
-    nearness = vectors @ centre / (np.linalg.norm(centre) or 1)
+    asked_in = material.vectors[[(statement.question or statement).segment for statement in said]]
+    nearness = np.maximum(vectors @ centre, asked_in @ centre) / (np.linalg.norm(centre) or 1)
     found, heard = [], Counter[str | None]()
     for statement, near in zip(said, nearness.tolist(), strict=True):
         rules = grammar(statement.language)
+        asked = statement.question.tokens if statement.question else []
         weights = {
-            token.entry.lemma: math.pow(counts[token.entry.lemma], COUNT_POWER)
-            * math.pow(counts[token.entry.lemma] / material.lemma_counts[token.entry.lemma], OWN_POWER)
+            lemma: math.pow(counts[lemma], COUNT_POWER)
+            * math.pow(counts[lemma] / material.lemma_counts[lemma], OWN_POWER)
             * min(token.entry.information, FULLY_TELLING)
-            * (VAGUE_WORD if is_vague(token, rules) else TITLE_WORD if token.entry.lemma in titled else 1)
-            for token in statement.tokens
-            if token.role is None
+            * (VAGUE_WORD if is_vague(token, rules) else TITLE_WORD if lemma in titled else 1)
+            * share
+            for share, tokens in ((scale.asked_word, asked), (1, statement.tokens))
+            for token in tokens
+            if token.role is None and counts[lemma := token.entry.lemma]
         }
-        early = OPENS_CHAPTER * math.exp(-heard.total() / OPENING_LEMMAS)
-        early += SPEAKERS_FIRST * math.exp(-heard[statement.speaker] / OPENING_LEMMAS)
-        if not material.is_brief:
-            early = LONG_OPENING * early + LONG_QUESTION * statement.is_question
-        if len(weights) >= 2 and statement.length >= 4:
-            found.append(
-                Candidate(
-                    statement,
-                    weights,
-                    math.exp(NEAR_THE_CENTRE * near + early + _form(statement, material.is_brief)),
-                )
+        if len(weights) >= 2 and (statement.length >= 4 or statement.question):
+            faults = _faults(statement, material)
+            grade = material.grades[statement.place, bool(statement.question)] - PLAIN_FAULT * faults
+            odds = (
+                scale.near_the_centre * near
+                + scale.opens_chapter * math.exp(-heard.total() / OPENING_LEMMAS)
+                + scale.speakers_first * math.exp(-heard[statement.speaker] / OPENING_LEMMAS)
+                + scale.fault * faults
+                - scale.grade * math.log1p(math.exp(-grade))
+                + _interest(statement, scale)
             )
+            fit = grade > FIT_TO_PRINT and statement.form.partial < 1.5 and not statement.is_question
+            found.append(Candidate(statement, weights, math.exp(odds), fit))
         heard[statement.speaker] += len(statement.lemmas) * (not statement.is_pleasantry)
     found = [each for each in found if not each.statement.is_greeting] or found
-    return sorted(found, key=lambda each: -each.worth() / math.pow(each.statement.length + 3, LENGTH_POWER))
+    return sorted(found, key=lambda each: -each.value)
 
 
-def _form(statement: Statement, brief: bool) -> float:
-    """The log odds that a statement reads well alone and says something that matters."""
-    listed = lexicon(statement.language).listed
-    tokens = [token for token in statement.tokens if token.role != "marks"]
-    forms = {token.form for token in tokens} | set(statement.lemmas)
-    has_verb = any(
-        token.role in ("auxiliaries", "modals")
-        or (token.tag == "verb" and not token.form.endswith(("ing", "ndo")))
-        for token in tokens
-    )
-    rough = sum(
-        token.form in listed("loose")
-        or (len(token.form) == 1 and token.role is None and token.form.isascii())
-        for token in tokens
-    )
+def _faults(statement: Statement, material: Material) -> float:
+    denials = lexicon(statement.language).listed("denials")
     return (
-        SIGNAL * bool(forms & listed("signals"))
-        + QUESTION * statement.is_question
+        statement.form.faults
         + PLEASANTRY * statement.is_pleasantry
-        + LEANS_BACK * (tokens[0].form in listed("backward")) * (1 + (tokens[0].role == "conjunctions"))
-        + FRAGMENT * (statement.length < (6 if brief else 9) or not has_verb)
-        + PROCEDURAL * bool(forms & listed("procedural"))
-        + BROKEN_OFF * (statement.text.count('"') % 2)
-        + LOOSE_WORD * rough
-        + BROKEN_OFF * (tokens[-1].role in ("determiners", "conjunctions", "prepositions", "subjects"))
+        + DENIAL * (bool(statement.question) and statement.tokens[0].form in denials)
+        + MISHEARD * sum(map(material.is_misheard, statement.tokens)) * (not material.is_brief)
     )
+
+
+def _interest(statement: Statement, scale: Weights) -> float:
+    """The log odds that it decides, asks for or states something."""
+    tokens = statement.tokens
+    forms = {token.form for token in tokens} | set(statement.lemmas)
+    return (
+        scale.signal * bool(forms & lexicon(statement.language).listed("signals"))
+        + scale.figure * any(token.role == "numbers" for token in tokens)
+        + scale.defines * _defines(tokens)
+        + scale.question * statement.is_question
+        + scale.exchange * bool(statement.question)
+    )
+
+
+def _defines(tokens: Sequence[Token]) -> bool:
+    """As "A heat pump is a ..." does."""
+    verb = next((n for n, token in enumerate(tokens[:5]) if token.role == "auxiliaries"), 0)
+    named = verb > 0 and tokens[verb - 1].tag == "noun" and verb + 1 < len(tokens)
+    return named and tokens[verb + 1].form in ("a", "an", "un", "una")

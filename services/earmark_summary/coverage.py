@@ -6,26 +6,31 @@ to quote are named in a last sentence.
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from earmark.records.keywords import Keywords
 from earmark.records.summary import Chapter, SummarySentence
 from earmark.records.topics import Topic
-from earmark.text import content_lemmas
 from earmark.text.tokens import count_words
-from earmark_summary.candidates import LENGTH_POWER, Candidate, candidates
+from earmark_summary.candidates import BRIEF, LENGTH_POWER, LONG, Candidate, candidates
 from earmark_summary.material import Material
-from earmark_summary.statements import capitalised
-from earmark_summary.wording import listing, wording
+from earmark_summary.overview import MOST_SUBJECTS, naming, overview, subjects
+from earmark_summary.wording import wording
 
 # Between these lengths a question and its answer just fit, and tell more than an overview would.
 ROOM_FOR_TWO, ROOM_FOR_OVERVIEW = 30, 50
 OVERVIEW_SHARE, SHORTEST_OVERVIEW = 0.35, 8
-CHAPTER_AGAIN, SPEAKER_AGAIN = 0.35, 2.0
-SHORTEST_WITH_OVERVIEW = 60  # words spoken
+SHORTEST_WITH_OVERVIEW = 60  # words spoken, unless the summary is much shorter still
+CHAPTER_AGAIN = 0.35
+LEAST_OF_BEST = 0.35
+MINOR_CHAPTER, MINOR_WORDS = (
+    0.35,
+    200,
+)  # A chapter under this share of the mean length and so short is only named.
+LONGEST_TERSE = 600  # words spoken
 SHORTLIST = 25  # statements of a chapter, and more for a long summary
-MOST_SUBJECTS, MOST_SPEAKERS = 6, 4
 USUAL_COST = 21  # words that quoting a statement takes
 LARGEST_PACKED = 60  # words; in so few, one statement too long crowds out the rest, so several ways are tried
 
@@ -43,6 +48,7 @@ class Option(NamedTuple):
 class Choice(NamedTuple):
     """A summary in the making."""
 
+    speaker_again: float
     options: tuple[Option, ...] = ()
     covered: frozenset[str] = frozenset()
     worth: float = 0.0
@@ -50,7 +56,9 @@ class Choice(NamedTuple):
 
     def plus(self, option: Option, gain: float) -> "Choice":
         covered = self.covered.union(option.candidate.weights)
-        return Choice((*self.options, option), covered, self.worth + gain, self.cost + option.cost)
+        return Choice(
+            self.speaker_again, (*self.options, option), covered, self.worth + gain, self.cost + option.cost
+        )
 
 
 def summarise(
@@ -61,42 +69,69 @@ def summarise(
     asides = {wording(material.language).get(place) for place in ("opening", "closing")}
     kept = [n for n, chapter in enumerate(chapters) if not (chapter.off_topic or chapter.title in asides)]
     kept = kept or list(range(len(topics)))
-    if material.is_brief and words < USUAL_COST * len(kept):
+    if material.is_brief and words < min(ROOM_FOR_OVERVIEW, USUAL_COST * len(kept)):
         whole = topics[kept[0]].model_copy(update={"stop": topics[kept[-1]].stop})
         topics, chapters, kept = [whole], [chapters[kept[0]]], [0]
     shortlist = SHORTLIST + words // len(kept) // 5
-    pools = {n: candidates(material, topics[n], chapters[n].title)[:shortlist] for n in kept}
-    by_length = sorted(kept, key=lambda n: topics[n].first - topics[n].stop)
+    scale = BRIEF if words < ROOM_FOR_OVERVIEW and material.length < LONGEST_TERSE else LONG
+    pools = {n: candidates(material, topics[n], chapters[n].title, scale) for n in kept}
+    if scale is LONG and any(each.fit_to_print for pool in pools.values() for each in pool):
+        pools = {n: _printable(pool, material.is_brief, words / len(kept)) for n, pool in pools.items()}
+    lengths = {n: sum(statement.length for statement in material.of(topics[n])) for n in kept}
+    by_length = sorted(kept, key=lambda n: -lengths[n])
+    minor = min(MINOR_WORDS, MINOR_CHAPTER * fmean(lengths.values()))
+    quotable = [n for n in by_length if pools[n] and lengths[n] >= minor]
+    cost = min(USUAL_COST, fmean([material.cost(pools[n][0].statement) for n in quotable] or [USUAL_COST]))
+    about = subjects(material, topics, by_length, keywords)
 
-    def after(overview: list[SummarySentence]) -> list[SummarySentence]:
-        def others(unquoted: Sequence[int], words: int) -> list[SummarySentence]:
-            return _others(material, chapters, overview, unquoted, words)
+    def after(opening: list[SummarySentence]) -> list[SummarySentence]:
+        def others(quoted: Collection[int], words: int) -> list[SummarySentence]:
+            named = " ".join(sentence.text.lower() for sentence in opening)
+            left_out = [
+                each
+                for each in about
+                if each.chapter not in (None, *quoted) and each.text.lower() not in named
+            ]
+            first = min((each.time for each in left_out), key=lambda time: time.start_ms, default=topics[0])
+            return naming(
+                material, wording(material.language)["also"], left_out[:MOST_SUBJECTS], first, words
+            )
 
         # The longest chapters are quoted, as many as leave room to name the others.
-        left = words - _length(overview)
-        quoted = max(1, min(len(kept), left // USUAL_COST))
-        while quoted > 1 and USUAL_COST * quoted + _length(others(by_length[quoted:], left)) > left:
-            quoted -= 1
+        left = words - _length(opening)
+        count = max(1, min(len(quotable), int(left / cost)))
+        while count > 1 and cost * count + _length(others(quotable[:count], left)) > left:
+            count -= 1
         options = [
-            Option(n, each, material.cost(each.statement)) for n in by_length[:quoted] for each in pools[n]
+            Option(n, each, material.cost(each.statement))
+            for n in quotable[:count]
+            for each in pools[n][:shortlist]
         ]
-        choice = _choose(options, left - _length(others(by_length[quoted:], left - USUAL_COST)))
+        choice = _choose(
+            options, left - _length(others(quotable[:count], left - USUAL_COST)), scale.speaker_again
+        )
         if not choice.options:
             return []
-        unquoted = [n for n in by_length if all(option.chapter != n for option in choice.options)]
         said = material.in_order(option.candidate.statement for option in choice.options)
-        return overview + said + others(unquoted, left - choice.cost)
+        return opening + said + others({option.chapter for option in choice.options}, left - choice.cost)
 
+    if material.length < min(SHORTEST_WITH_OVERVIEW, 1.3 * words):
+        return after([])
     if ROOM_FOR_TWO <= words < ROOM_FOR_OVERVIEW:
         plain = after([])
-        return _overview(material, keywords, words - _length(plain)) + plain if plain else []
-    return after(_overview(material, keywords, max(SHORTEST_OVERVIEW, int(OVERVIEW_SHARE * words)))) or after(
-        []
-    )
+        return overview(material, about, words - _length(plain)) + plain if plain else []
+    return after(overview(material, about, max(SHORTEST_OVERVIEW, int(OVERVIEW_SHARE * words)))) or after([])
 
 
-def _choose(options: list[Option], words: int) -> Choice:
-    first = Choice()
+def _printable(pool: list[Candidate], brief: bool, words: float) -> list[Candidate]:
+    """Those that are fit to print and not far below the best. The more `words` to fill, the further."""
+    fit = [each for each in pool if each.fit_to_print]
+    share = 0 if brief else LEAST_OF_BEST * min(1, USUAL_COST / words)
+    return [each for each in fit if each.value >= share * fit[0].value]
+
+
+def _choose(options: list[Option], words: int, speaker_again: float) -> Choice:
+    first = Choice(speaker_again)
     if words > LARGEST_PACKED:
         return _filled(first, options, words)
     starts = [first.plus(*pair) for pair in _gains(first, options, words)]
@@ -113,7 +148,7 @@ def _filled(choice: Choice, options: list[Option], words: int) -> Choice:
         if not options:
             return choice
         unheard = {option.chapter for option in options} - {option.chapter for option in choice.options}
-        fair = 1.5 * (words - choice.cost) / max(1, len(unheard))
+        fair = 1.7 * (words - choice.cost) / max(1, len(unheard))
         due = [(option, gain) for option, gain in gains if not unheard or option.chapter in unheard]
         due = [(option, gain) for option, gain in due if option.cost <= fair] or due
         choice = choice.plus(*max(due, key=lambda pair: pair[1] / math.pow(pair[0].cost, LENGTH_POWER)))
@@ -127,75 +162,15 @@ def _gains(choice: Choice, options: list[Option], words: int) -> list[tuple[Opti
         (
             option,
             math.sqrt(worth)
-            / (1 + CHAPTER_AGAIN * of_chapter[option.chapter] + SPEAKER_AGAIN * of_speaker[option.voice]),
+            / (
+                1
+                + CHAPTER_AGAIN * of_chapter[option.chapter]
+                + choice.speaker_again * of_speaker[option.voice]
+            ),
         )
         for option in options
         if choice.cost + option.cost <= words and (worth := option.candidate.worth(choice.covered))
     ]
-
-
-def _overview(material: Material, keywords: Keywords, words: int) -> list[SummarySentence]:
-    """Who speaks and of what, timed at the first words."""
-    if material.length < SHORTEST_WITH_OVERVIEW:
-        return []
-    forms, language = wording(material.language), material.language
-    speakers = [material.called(speaker) for speaker, _ in material.words_by_speaker.most_common()]
-    if len(speakers) > MOST_SPEAKERS:
-        speakers[MOST_SPEAKERS - 2 :] = [forms["others"]]
-    is_meeting = len(speakers) > 2 and material.lemma_counts["meet"] + material.lemma_counts["meeting"] >= 3
-    form = forms["about" if len(speakers) < 2 else "conversation"]
-    form = forms.get("meeting", form) if is_meeting else form
-    subjects: list[str] = []
-    taken: set[str] = set()
-    found: list[SummarySentence] = []
-    recurring = [keyword for keyword in keywords.keywords if len(keyword.mentions) > 1]
-    for keyword in recurring:
-        lemmas = content_lemmas(keyword.text, language)
-        if taken.isdisjoint(lemmas) and len(subjects) < MOST_SUBJECTS:
-            taken.update(lemmas)
-            subjects.append(material.with_article(keyword.text))
-            text = form.format(speakers=listing(speakers, language), subjects=listing(subjects, language))
-            if count_words(text) > words:
-                break
-            found = [
-                SummarySentence(**material.statements[0].time.model_dump(), text=_contracted(text, language))
-            ]
-    return found
-
-
-def _others(
-    material: Material,
-    chapters: Sequence[Chapter],
-    overview: Sequence[SummarySentence],
-    wanted: Sequence[int],
-    words: int,
-) -> list[SummarySentence]:
-    """A sentence that names as many of the wanted chapters as fit, each by its first keyword that is new."""
-    form, named = wording(material.language)["also"], dict[str, int]()
-    taken = set(content_lemmas(" ".join(sentence.text for sentence in overview), material.language))
-    found: list[SummarySentence] = []
-    for n in wanted:
-        if fresh := [
-            each
-            for each in chapters[n].keywords
-            if not taken.issuperset(content_lemmas(each, material.language))
-        ]:
-            named[material.with_article(fresh[0])] = n
-            taken.update(content_lemmas(fresh[0], material.language))
-            text = form.format(subjects=listing(sorted(named, key=named.__getitem__), material.language))
-            if count_words(text) > words:
-                break
-            first = chapters[min(named.values())]
-            found = [
-                SummarySentence(
-                    start_ms=first.start_ms, end_ms=first.end_ms, text=_contracted(text, material.language)
-                )
-            ]
-    return found
-
-
-def _contracted(text: str, language: str | None) -> str:
-    return capitalised(text.replace(" de el ", " del ") if language == "es" else text)
 
 
 def _length(sentences: Sequence[SummarySentence]) -> int:

@@ -1,22 +1,26 @@
 """A recording's chapters and summary, by the built-in methods and then by a language model if one is set."""
 
+import re
 from collections.abc import Sequence
 
 from earmark.language_model import language_model
 from earmark.records.keywords import Keywords
 from earmark.records.summary import Chapter, Digest, Summary, SummarySentence
 from earmark.records.topics import Topic
+from earmark.text import content_lemmas
 from earmark_summary import SummarySettings, coverage, word_frequency
 from earmark_summary.authoring import Author
-from earmark_summary.candidates import candidates
+from earmark_summary.candidates import LONG, candidates
 from earmark_summary.material import Material
+from earmark_summary.overview import FEWEST_SUBJECTS, Subject, Subjects, naming
 from earmark_summary.titles import ranked_titles
 from earmark_summary.wording import wording
 
-USUAL_WORDS, FEWEST_WORDS, MOST_WORDS = 100, 45, 400
+USUAL_WORDS, FEWEST_WORDS, MOST_WORDS = 100, 60, 220
 WORDS_A_CHAPTER = 30
 LONGEST_COURTESY = 250  # words in a chapter that only opens or closes the recording
 LONGEST_GIST = 45  # words
+GIST_SHORTLIST = 12
 
 
 def digest(material: Material, topics: list[Topic], keywords: Keywords, settings: SummarySettings) -> Digest:
@@ -54,20 +58,20 @@ def _sentences(
 
 
 def _chapters(material: Material, topics: list[Topic], keywords: Keywords) -> list[Chapter]:
-    taken: set[str] = set()
+    taken: list[set[str]] = []
 
     def chapter(
         topic: Topic, phrases: list[str], courtesy: str | None, of_parts: Sequence[list[str]]
     ) -> Chapter:
         title = topic.label or courtesy or _title(material, topic, taken)
-        taken.add(title.lower())
+        taken.append(set(content_lemmas(title, material.language)) | set(re.findall(r"#?\d+", title)))
         parts = zip(topic.subtopics, of_parts, strict=True)
         return Chapter(
             start_ms=topic.start_ms,
             end_ms=topic.end_ms,
             title=title,
             keywords=phrases,
-            summary=_gist(material, topic, title),
+            summary=_gist(material, topic, title, phrases),
             off_topic=topic.off_topic,
             subtopics=[chapter(part, own, None, []) for part, own in parts],
         )
@@ -88,17 +92,21 @@ def _courtesy(material: Material, topics: list[Topic], n: int) -> str | None:
     return forms.get(place) if len(topics) > 1 and (topics[n].off_topic or polite) else None
 
 
-def _title(material: Material, topic: Topic, taken: set[str]) -> str:
+def _title(material: Material, topic: Topic, taken: list[set[str]]) -> str:
     said = material.of(topic)
-    titles = ranked_titles(material, said)
-    if titles:
-        return next((title for title in titles if title.lower() not in taken), titles[0])
+    if titles := ranked_titles(material, said, taken):
+        return titles[0]
     opening = material.readings[topic.first].text.split()
     return " ".join(opening[:6])[:60] + ("…" if len(opening) > 6 else "")
 
 
-def _gist(material: Material, topic: Topic, title: str) -> str:
-    """The one statement that best stands for a topic."""
-    found = candidates(material, topic, title)
-    best = next((each for each in found[:5] if not each.statement.is_question), found[0] if found else None)
-    return material.attributed(material.shortened(best.statement, LONGEST_GIST)) if best else ""
+def _gist(material: Material, topic: Topic, title: str, phrases: list[str]) -> str:
+    """The one statement that best stands for a topic, or else its keywords."""
+    for each in candidates(material, topic, title, LONG)[:GIST_SHORTLIST]:
+        if each.fit_to_print and material.cost(each.statement) <= LONGEST_GIST:
+            return material.attributed(each.statement)
+    about = Subjects(material)
+    for text in phrases:
+        about.add_first_new([Subject(text, topic)])
+    form = wording(material.language)["gist"]
+    return "".join(each.text for each in naming(material, form, about[:FEWEST_SUBJECTS], topic, LONGEST_GIST))

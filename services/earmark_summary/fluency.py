@@ -7,18 +7,21 @@ from collections.abc import Sequence
 
 from earmark.text import Lexicon
 from earmark.text.grammars import EDGE, Token
+from earmark.text.lexicon import RAREST_ZIPF
 
 LONGEST_REPEAT = 5  # words
 LONGEST_GREETING = 6  # words before the first comma
-STUB_ZIPF = 4.3
+LONGEST_TAIL = 4  # words, as in "and things like that"
+STUB_ZIPF, SHARED_LETTERS = 4.3, 5
 PAUSES = frozenset(",;:-–—…")
 FULL_STOPS = frozenset(".?!।。？！؟")
+BEFORE_FILLER_LIKE = frozenset({"any", "some", "my", "your", "our", "their", "in", "of", "for", "with", "at"})
 CLITICS = frozenset({"s", "re", "ve", "ll", "m", "d", "t"})
 
 
 def fluent(tokens: Sequence[Token], known: Lexicon) -> list[Token]:
     kept = _without_asides(list(tokens), known)
-    kept = _without_restarts(kept)
+    kept = _without_restarts(_without_padding(kept, known))
     while (start := _opening(kept, known)) > 0:
         kept = kept[start:]
     tidy: list[Token] = []
@@ -27,6 +30,12 @@ def fluent(tokens: Sequence[Token], known: Lexicon) -> list[Token]:
             tidy.pop()
         tidy.append(token)
     ending = [tidy.pop()] if tidy and tidy[-1].text in FULL_STOPS else []
+    for length in range(min(LONGEST_TAIL, len(tidy) - 3), 1, -1):
+        if " ".join(token.form for token in tidy[-length:]) in known.listed("tails"):
+            tail = tidy[-length]
+            if tail.role == "conjunctions" or tidy[-length - 1].text == ",":
+                del tidy[-length:]
+                break
     trailing = known.listed("coordinators") | PAUSES
     while (
         tidy
@@ -86,6 +95,48 @@ def _without_asides(tokens: list[Token], known: Lexicon) -> list[Token]:
     return kept
 
 
+def _without_padding(tokens: list[Token], known: Lexicon) -> list[Token]:
+    """Without the fillers that no commas set apart: "it is basically kind of slow in like the evening"."""
+    kept: list[Token] = []
+    n = 0
+    while n < len(tokens):
+        before = kept[-1] if kept else EDGE
+        token, after, later = [*tokens[n : n + 3], EDGE, EDGE][:3]
+        if (
+            token.form in known.listed("padding")
+            and before.form not in ("a", "an")
+            and before.role != "marks"
+        ):
+            n += 1 + (after.text == ",")
+        elif token.form in ("kind", "sort") and after.form == "of" and _is_hedge(before, later):
+            n += 2
+        elif token.form == "like" and after.role != "marks" and _is_filler_like(kept, after):
+            n += 1
+        else:
+            kept.append(token)
+            n += 1
+    return kept
+
+
+def _is_hedge(before: Token, later: Token) -> bool:
+    """Whether "kind of" between these words means "somewhat", unlike "this kind of tea" or "kind of you"."""
+    verbal = before.role in ("subjects", "auxiliaries", "modals") or before.form in ("to", "just")
+    return (verbal or (before.tag == "noun" and later.role == "auxiliaries")) and later.role not in (
+        "subjects",
+        "marks",
+        "pronouns",
+    )
+
+
+def _is_filler_like(kept: list[Token], after: Token) -> bool:
+    earlier, before = [EDGE, EDGE, *kept[-2:]][-2:]
+    if after.form in ("probably", "maybe"):
+        return before.role not in ("subjects", "modals", "adverbs")
+    if before.form in ("just", "probably", "maybe", "about"):
+        return after.role == "numbers" or earlier.form in BEFORE_FILLER_LIKE
+    return before.form in BEFORE_FILLER_LIKE and (before.role == "prepositions") == (after.role is not None)
+
+
 def _without_restarts(tokens: list[Token]) -> list[Token]:
     """ "We we need", "in the, in the end" and "the b- button" lose their first tries."""
     kept: list[Token] = []
@@ -97,7 +148,7 @@ def _without_restarts(tokens: list[Token]) -> list[Token]:
             last = kept[stop - 1]
             broken_off = stop < len(kept) and kept[stop].text == "-" and kept[stop].start == last.end
             stub = broken_off or _is_stub(last, token)
-            if stub and last.role != "numbers" and token.form.startswith(last.form):
+            if stub and last.role != "numbers" and token.form.startswith(last.form[:SHARED_LETTERS]):
                 del kept[stop - 1 :]
             for length in range(min(LONGEST_REPEAT, stop) if stop <= len(kept) else 0, 0, -1):
                 again = tokens[n : n + length]
@@ -106,7 +157,18 @@ def _without_restarts(tokens: list[Token]) -> list[Token]:
                 ):
                     del kept[stop - length :]
                     break
+        if token.form == "been" or (token.role is None and token.form.endswith("ing")):
+            kept = _without_first_try(kept, token)
         kept.append(token)
+    return kept
+
+
+def _without_first_try(kept: list[Token], verb: Token) -> list[Token]:
+    """ "Been having just been feeling" is "just been feeling"."""
+    for at in range(max(0, len(kept) - 3), len(kept) - 1):
+        between = [token for token in kept[at + 1 :] if token.form != "having"]
+        if kept[at].form == verb.form and all(t.form == "just" or t.form.endswith("ly") for t in between):
+            return kept[:at] + between
     return kept
 
 
@@ -121,7 +183,9 @@ def _is_stub(token: Token, after: Token) -> bool:
         return False
     if len(token.form) == 1:
         return token.text.islower() or token.start == 0
-    return len(token.form) <= 3 and (token.entry.is_name or token.entry.zipf < STUB_ZIPF)
+    if len(token.form) > 3:  # "deskt desktop"
+        return token.entry.is_name and token.entry.zipf <= RAREST_ZIPF and token.text.islower()
+    return token.entry.is_name or token.entry.zipf < STUB_ZIPF
 
 
 def _is_slip(repeated: list[Token]) -> bool:
@@ -131,6 +195,8 @@ def _is_slip(repeated: list[Token]) -> bool:
     word = repeated[0]
     if len(repeated) > 1:
         return True
+    if word.role == "adverbs" and word.text.upper() == word.text.lower():
+        return False
     return word.form != "had" and (word.role is not None or (word.text.islower() and len(word.text) > 1))
 
 
@@ -143,6 +209,14 @@ def _opening(tokens: list[Token], known: Lexicon) -> int:
     if starts_with(tokens, known.listed("pleasantries")):
         commas = [n for n, token in enumerate(tokens[: LONGEST_GREETING + 1]) if token.text == ","]
         return commas[0] + 1 if commas else 0
+    if length := starts_with(tokens, known.listed("connectives") | known.listed("padding")):
+        after = tokens[length] if length < len(tokens) else EDGE
+        if (
+            after.text == ","
+            or after.role in ("subjects", "determiners", "conjunctions")
+            or (after.role and "'" in after.form)
+        ):
+            return length
     length = starts_with(tokens, known.listed("openers"))
     after = tokens[length] if length < len(tokens) else EDGE
     plainly = tokens[0].role == "conjunctions" and after.form not in ("far", "many", "much", "that")

@@ -4,8 +4,10 @@ A speaker is "they", which takes the same verb forms as "I" and "we" but for "am
 no gender. Whatever could change its sense on the way is not reported, and is quoted.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from earmark.text import lexicon
 from earmark.text.grammars import EDGE, Token
@@ -41,7 +43,6 @@ THIRD = frozenset({"they", "them", "their", "theirs", "they're", "they've", "the
 UNREPORTABLE = frozenset(
     {"mine", "ours", "yours", "u", "ur", "youre", "youve", "youll", "let's", "lets", "please"}
 )
-COMMON_ZIPF = 4.6
 OPENING_ROLES = ("subjects", "determiners")
 REQUESTS = (
     ("please",),
@@ -50,10 +51,19 @@ REQUESTS = (
 )
 
 
-def report(statement: Statement, text: str, speaker: str, listener: str | None) -> str | None:
+class Spelling(NamedTuple):
+    text: str
+    """Of the statement's segment."""
+    within_sentences: Mapping[str, str]
+    """How the recording spells each word where no sentence begins."""
+
+
+def report(
+    statement: Statement, spelt: Spelling, speaker: str, listener: str | None, verb: str
+) -> str | None:
     """The statement reported or addressed to its listener, or null if it is best quoted plainly.
 
-    `text` is its segment's, and `listener` is the other party where there is only one.
+    `listener` is the other party where there is only one. `verb` is as "says".
     """
     tokens = statement.tokens
     forms = [token.form for token in tokens]
@@ -72,14 +82,21 @@ def report(statement: Statement, text: str, speaker: str, listener: str | None) 
             and asked[0].form == asked[0].entry.lemma
             and _only(asked, {"your": "their"})
         ):
-            return f"{speaker} asks {listener} to {_shifted(asked, text)}"
+            return f"{speaker} asks {listener} to {_shifted(asked, asked[0].form, spelt.text)}"
     if listener and not LISTENER.keys().isdisjoint(forms):
         return f"{speaker} {'asks' if statement.is_question else 'tells'} {listener}, “{statement.text}”"
-    if statement.is_question or not (
-        _has_subject(tokens) and (_only(tokens, SPEAKER) or _only(tokens, GROUP))
+    if (
+        statement.is_question
+        or len(tokens) < 2
+        or not (_has_subject(tokens) and (_only(tokens, SPEAKER) or _only(tokens, GROUP)))
     ):
         return None
-    return f"{speaker} says that {_shifted(tokens, text)}"
+    first = _uncapitalised(tokens[0], tokens[1], spelt)
+    if not first or forms[0] in ("that", "that's") or ("and", "i") in pairwise(forms[:5]):
+        return None
+    if listener and verb == "says" and _only(tokens, {}):
+        verb = f"tells {listener}"
+    return f"{speaker} {verb} that {_shifted(tokens, first, spelt.text)}"
 
 
 def _only(tokens: list[Token], allowed: dict[str, str]) -> bool:
@@ -120,15 +137,20 @@ def _has_subject(tokens: list[Token]) -> bool:
     return verb > 0 and (first.role in OPENING_ROLES or first.form == "there" or finite)
 
 
-def _is_common(token: Token, after: Token) -> bool:
-    """Whether only the start of the sentence gave this word its capital."""
-    if not token.text[1:].islower():
-        return token.text == "A"
-    everyday = token.base != token.form or token.entry.zipf > COMMON_ZIPF
-    return token.role is not None or (everyday and not (token.entry.is_name or after.text[0].isupper()))
+def _uncapitalised(token: Token, after: Token, spelt: Spelling) -> str | None:
+    """A sentence's first word as it is spelt elsewhere. Null if it may as well be a name as not."""
+    if token.role is not None or token.text.islower():
+        return (
+            token.text.lower()
+            if token.text[1:2].islower() or len(token.text) == 1 or "'" in token.form
+            else token.text
+        )
+    if not token.text[1:].islower() or token.entry.is_name or after.text[0].isupper():
+        return token.text
+    return spelt.within_sentences.get(token.form) or (token.form if token.base != token.form else None)
 
 
-def _shifted(tokens: list[Token], text: str) -> str:
+def _shifted(tokens: list[Token], first: str, text: str) -> str:
     changed = []
     for before, token in zip([EDGE, *tokens], tokens, strict=False):
         word = (SPEAKER | GROUP | LISTENER).get(token.form) or (
@@ -136,6 +158,6 @@ def _shifted(tokens: list[Token], text: str) -> str:
         )
         numeral = token.form == "i" and before.tag == "noun" and before.text.istitle() and before.start > 0
         if not word or numeral or (len(token.text) > 1 and token.text.isupper()):  # "World War I", "US"
-            word = token.text.lower() if before is EDGE and _is_common(token, tokens[1]) else token.text
+            word = first if before is EDGE else token.text
         changed.append(replace(token, text=word))
     return written(changed, text).rstrip(".?!") + "."

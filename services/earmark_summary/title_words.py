@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.text import lexicon, words
+from earmark.text import lexicon
 from earmark.text.grammars import Token, grammar
 from earmark.text.phrases import is_vague
 from earmark.threads import once
@@ -52,7 +52,6 @@ def chances(material: Material, said: Sequence[Statement]) -> dict[str, float]:
 
 def features(material: Material, said: Sequence[Statement]) -> tuple[list[str], NDArray[np.float64]]:
     uses, length = _uses(said)
-    speakers = {word for speaker in material.words_by_speaker for word in words(speaker)}
     counts = Counter({lemma: len(found) for lemma, found in uses.items()})
     shares = {lemma: count / max(count, material.lemma_counts[lemma]) for lemma, count in counts.items()}
     salience = {
@@ -80,7 +79,7 @@ def features(material: Material, said: Sequence[Statement]) -> tuple[list[str], 
                 first.token.role == "numbers",
                 first.token.role == "numbers" and len(first.token.form) > 3,
                 is_vague(first.token, grammar(opener.language)),
-                lemma in speakers,
+                lemma in material.speaker_words,
                 sum(use.token.tag == "noun" for use in found) / count,
                 sum(use.token.tag == "verb" for use in found) / count,
                 sum(use.token.start > 0 and not use.token.text.islower() for use in found) / count,

@@ -1,12 +1,14 @@
 """Chapter titles: the phrase, pair of phrases or question that best holds the words a title would have."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from earmark.text import lexicon
 from earmark.text.grammars import Token, grammar
-from earmark.text.phrases import Phrase
+from earmark.text.phrases import Phrase, is_doubtful, is_vague
 from earmark.text.reading import Reading
 from earmark_summary.fluency import FULL_STOPS, written
 from earmark_summary.material import Material
@@ -14,59 +16,143 @@ from earmark_summary.statements import Statement, capitalised
 from earmark_summary.title_words import QUOTES, chances, is_title_word
 from earmark_summary.wording import listing
 
-USUAL_LENGTH = 4  # words in the titles that people write
+USUAL_LENGTH = 6  # words in the titles that people write
 SMALL_WORD_GAIN = 0.1  # titles have their share of "of" and "in"
 # How well each kind of draft reads, against a whole noun phrase.
-PAIR, PART, QUESTION, QUOTED_QUESTION = 0.75, 0.9, 1.3, 1.7
+PART, JOINED, QUESTION, QUOTED_QUESTION = 0.95, 0.9, 1.3, 1.7
+LISTED = {2: 0.74, 3: 0.58}  # by the number of phrases
+ONE_WORD, ADDRESS, DOUBT = 0.5, 0.7, 0.85
+SEEN, REPEATED = 0.9, 0.3  # for a listed phrase that an earlier title has, and for a whole title
 OPENING = 4  # statements
 LONGEST_TITLE = 80  # letters
 LONGEST_QUESTION, LONGEST_HEADLINE = 10, 9  # words
-PAIRED = 12  # of the best phrases
+PAIRED, TRIPLED, SUBJECTS = 12, 7, 8  # of the best phrases
+LONGEST_LIST = 5  # words
+SUBJECT_COUNT = 0.3
 
 
 class Draft(NamedTuple):
     text: str
     tokens: Sequence[Token]
     factor: float
+    is_phrase: bool = False
+    """It is a whole noun phrase and no more."""
 
 
-def ranked_titles(material: Material, said: Sequence[Statement]) -> list[str]:
-    """Titles for a chapter's statements, best first."""
-    chance = chances(material, said)
+def ranked_titles(material: Material, said: Sequence[Statement], taken: Sequence[set[str]] = ()) -> list[str]:
+    """Titles for a chapter's statements, best first. `taken` has the lemmas of the titles before it."""
+    judge = _Judge(material, said)
+    seen = set[str]().union(*taken)
+    plain = [
+        draft
+        for draft in judge.phrases
+        if all(map(is_title_word, draft.tokens)) or grammar(material.language or "").head_first
+    ]
+    lists = [
+        Draft(
+            listing([draft.text for draft in sorted(group, key=judge.first_said)], material.language),
+            [token for draft in group for token in draft.tokens],
+            LISTED[size]
+            * min(
+                draft.factor * (1 if judge.recurs(draft) else DOUBT) * (SEEN if _lemmas(draft) <= seen else 1)
+                for draft in group
+            ),
+        )
+        for size in LISTED
+        for group in combinations(plain[: PAIRED if size == 2 else TRIPLED], size)
+        if all(_bases(a).isdisjoint(_bases(b)) for a, b in combinations(group, 2))
+        and sum(len(draft.tokens) for draft in group) <= LONGEST_LIST
+    ]
+    opening = (
+        [statement for statement in said if statement.lemmas][:OPENING] if material.is_punctuated else []
+    )
+    headlines = [
+        draft for each in opening for draft in _headlines(each, material.readings[each.segment].text)
+    ]
 
-    def expected_f1(draft: Draft) -> float:
-        held = sum(chance.get(lemma, 0) for lemma in _lemmas(draft))
+    def worth(draft: Draft) -> float:
+        factor = ONE_WORD if len(draft.tokens) == 1 else 1
+        return judge.expected_f1(draft) * factor * (REPEATED if _lemmas(draft) in taken else 1)
+
+    best = sorted([*judge.phrases, *lists, *headlines], key=worth, reverse=True)
+    return [capitalised(draft.text) for draft in best if len(draft.text) <= LONGEST_TITLE]
+
+
+def ranked_subjects(material: Material, said: Sequence[Statement]) -> list[str]:
+    """The noun phrases that best name what a chapter is about, from first to last."""
+    judge = _Judge(material, said)
+    phrases = [
+        draft
+        for draft in judge.phrases
+        if draft.is_phrase and draft.factor > DOUBT and len(draft.tokens) <= LONGEST_LIST
+    ]
+    recurring = [draft for draft in phrases if judge.recurs(draft) and len(_lemmas(draft)) <= 3]
+    recurring = recurring or phrases[: material.is_brief]
+    ranked = sorted(
+        recurring,
+        key=lambda draft: (
+            -judge.expected_f1(draft) * judge.counts[draft.tokens[-1].entry.lemma] ** SUBJECT_COUNT
+        ),
+    )
+    return [draft.text for draft in ranked[:SUBJECTS]]
+
+
+class _Judge:
+    def __init__(self, material: Material, said: Sequence[Statement]) -> None:
+        self.counts = Counter(lemma for statement in said for lemma in statement.lemmas)
+        self._order = {lemma: n for n, lemma in enumerate(self.counts)}
+        self._chances = chances(material, said)
+        segments = dict.fromkeys(statement.segment for statement in said)
+        drafts: dict[str, Draft] = {}
+        heard = Counter[str]()
+        for draft in (draft for n in segments for draft in _phrases(material.readings[n])):
+            heard[draft.text.lower()] += 1
+            if draft.factor >= drafts.get(draft.text, draft).factor:
+                drafts[draft.text] = draft
+        self.phrases = sorted(
+            (
+                draft._replace(factor=draft.factor * _soundness(draft, heard[draft.text.lower()], material))
+                for draft in drafts.values()
+            ),
+            key=self.expected_f1,
+            reverse=True,
+        )
+
+    def expected_f1(self, draft: Draft) -> float:
+        held = sum(self._chances.get(lemma, 0) for lemma in _lemmas(draft))
         length = sum(token.role != "marks" for token in draft.tokens)
         small_words = length - sum(map(is_title_word, draft.tokens))
         return draft.factor * held * (1 + SMALL_WORD_GAIN * small_words) / (length + USUAL_LENGTH)
 
-    segments = dict.fromkeys(statement.segment for statement in said)
-    drafts = {draft.text: draft for n in segments for draft in _phrases(material.readings[n])}
-    phrases = sorted(drafts.values(), key=expected_f1, reverse=True)
-    plain = [
-        draft
-        for draft in phrases
-        if all(map(is_title_word, draft.tokens)) or grammar(material.language or "").head_first
-    ]
-    pairs = [
-        Draft(
-            listing([first.text, second.text], material.language),
-            [*first.tokens, *second.tokens],
-            PAIR * min(first.factor, second.factor),
-        )
-        for first, second in combinations(plain[:PAIRED], 2)
-        if _lemmas(first).isdisjoint(_lemmas(second)) and len(first.tokens) + len(second.tokens) <= 6
-    ]
-    opening = [statement for statement in said if statement.lemmas][:OPENING]
-    headlines = [
-        draft for each in opening for draft in _headlines(each, material.readings[each.segment].text)
-    ]
-    best = sorted([*phrases, *pairs, *headlines], key=expected_f1, reverse=True)
-    return [capitalised(draft.text) for draft in best if len(draft.text) <= LONGEST_TITLE]
+    def recurs(self, draft: Draft) -> bool:
+        return any(self.counts[lemma] > 1 for lemma in _lemmas(draft))
+
+    def first_said(self, draft: Draft) -> int:
+        return min(self._order.get(lemma, len(self._order)) for lemma in _lemmas(draft) or {""})
+
+
+def _soundness(draft: Draft, times: int, material: Material) -> float:
+    """A factor for doubts about a phrase: it is long and said once, misheard, or a speaker's name."""
+    rules = grammar(material.language or "")
+    words = [token for token in draft.tokens if token.role is None]
+    run = len(words) if len(words) == len(draft.tokens) else 0
+    doubts = (
+        max(0, run - 2) * (times == 1) * (1 if any(token.text[0].isupper() for token in words[1:]) else 2) / 2
+    )
+    doubts += sum(material.is_misheard(token) for token in words)
+    doubts += sum(token.entry.is_name and token.form in material.speaker_words for token in words)
+    doubts += 3 * (times == 1 and is_doubtful(draft.tokens, rules))
+    doubts += is_vague(draft.tokens[-1], rules) + (not material.is_subject(draft.text)) * (run == 1)
+    doubts += 3 * (draft.text.lower() in material.hidden)
+    return math.pow(DOUBT, doubts)
 
 
 def _lemmas(draft: Draft) -> set[str]:
     return {token.entry.lemma for token in draft.tokens if is_title_word(token)}
+
+
+def _bases(draft: Draft) -> set[str]:
+    return _lemmas(draft) | {token.base for token in draft.tokens if is_title_word(token)}
 
 
 def _phrases(reading: Reading) -> Iterator[Draft]:
@@ -75,7 +161,8 @@ def _phrases(reading: Reading) -> Iterator[Draft]:
     whole = {phrase.tokens[0].start: phrase for phrase in reversed(reading.phrases) if phrase.whole}
     for phrase in reading.phrases:
         tokens, text = list(phrase.tokens), phrase.uncapitalised
-        yield Draft(text, tokens, (1 if phrase.whole else PART))
+        addresses = text.istitle() and reading.stands_apart(tokens)
+        yield Draft(text, tokens, (1 if phrase.whole else PART) * (ADDRESS if addresses else 1), phrase.whole)
         if not phrase.whole:
             continue
         before, after = reading.around(tokens)
@@ -90,7 +177,7 @@ def _phrases(reading: Reading) -> Iterator[Draft]:
             yield Draft(f"{before.form} {text}", [before, *tokens], 1)
         if after.form in joiners and not phrase.linked and (second := _phrase_after(after, reading, whole)):
             joined = reading.text[tokens[-1].end : second.tokens[0].start]
-            yield Draft(f"{text}{joined}{second.text}", [*tokens, after, *second.tokens], 1)
+            yield Draft(f"{text}{joined}{second.text}", [*tokens, after, *second.tokens], JOINED)
 
 
 def _phrase_after(joiner: Token, reading: Reading, whole: dict[int, Phrase]) -> Phrase | None:
@@ -103,6 +190,7 @@ def _phrase_after(joiner: Token, reading: Reading, whole: dict[int, Phrase]) -> 
 def _headlines(statement: Statement, text: str) -> Iterator[Draft]:
     """A question or a quotation near a chapter's start, or a sentence that is as bare as a headline."""
     known, tokens = lexicon(statement.language), statement.tokens
+    leaning = frozenset().union(*map(known.listed, ("backward", "asides", "anaphors", "demonstratives")))
     starts = [0, *(n + 1 for n, token in enumerate(tokens) if token.text in QUOTES | {",", ":", "¿"})]
     for start in starts:
         stop = next(
@@ -112,15 +200,13 @@ def _headlines(statement: Statement, text: str) -> Iterator[Draft]:
         if len(run) < 3 or any(token.role == "marks" for token in run):
             continue
         quoted = start > 0 and tokens[start - 1].text in QUOTES
-        leans = any(
-            token.form in known.listed("backward") | known.listed("asides") or token.role == "pronouns"
-            for token in run
-        )
+        leans = any(token.form in leaning or token.role == "pronouns" for token in run)
         if run[0].form in known.listed("questions") and stop < len(tokens) and tokens[stop].text == "?":
-            if quoted or (len(run) <= LONGEST_QUESTION and not leans):
+            personal = any(token.form.partition("'")[0] in known.listed("personal") for token in run)
+            if quoted or (len(run) <= LONGEST_QUESTION and not (leans or personal)):
                 opener = "¿" if statement.language == "es" else ""
                 yield Draft(f"{opener}{written(run, text)}?", run, QUOTED_QUESTION if quoted else QUESTION)
-        elif len(run) <= LONGEST_HEADLINE and not leans and _is_bare(run):
+        elif len(run) <= LONGEST_HEADLINE and not leans and statement.language == "en" and _is_bare(run):
             yield Draft(written(run, text), run, 1)
 
 

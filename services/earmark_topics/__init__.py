@@ -40,10 +40,12 @@ def embed(transcript: Transcript, settings: EmbeddingSettings, files: Files) -> 
 
     texts = [segment.text for segment in transcript.segments]
     pieces = [texts[n : n + _SENTENCES_A_PIECE] for n in range(0, len(texts), _SENTENCES_A_PIECE)]
-    file = io.BytesIO()
-    np.save(file, np.concatenate(spread(embedder(settings.embedding_model).embed, pieces or [[]])))
+    model, file = embedder(settings.embedding_model), io.BytesIO()
+    np.save(file, np.concatenate(spread(model.embed, pieces or [[]])))
     (fingerprint,) = _embedding_models(settings).values()
-    return Embeddings(method="int8", vectors=files.write(file.getvalue(), ".npy"), fingerprint=fingerprint)
+    return Embeddings(
+        method=model.method, vectors=files.write(file.getvalue(), ".npy"), fingerprint=fingerprint
+    )
 
 
 @stage(version=2, models=_method_models)

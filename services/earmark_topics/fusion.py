@@ -69,7 +69,8 @@ class Fusion:
         here[0] = 0
         # The second output is the chance of a start within two sentences. The first meets it halfway.
         agreement = np.log(nearby + 1e-9) - np.log(np.clip(around(here, 2).sum(axis=1), 1e-9, 1))
-        return np.minimum(chance(outputs[:, 0] + added) * np.exp(agreement / 2), 0.999)
+        starts: Floats = np.minimum(chance(outputs[:, 0] + added) * np.exp(agreement / 2), 0.999)
+        return starts
 
     def save(self, path: Path) -> None:
         layers = {

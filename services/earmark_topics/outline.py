@@ -18,7 +18,12 @@ from earmark_topics import crf, fusion
 from earmark_topics.breaks import break_log_odds
 from earmark_topics.cues import has_phrase
 from earmark_topics.labels import assign_labels, propose_labels
-from earmark_topics.partition import LONG_TALK_WORDS, SHORTEST_SENTENCES, chapter_boundaries, subtopic_boundaries
+from earmark_topics.partition import (
+    LONG_TALK_WORDS,
+    SHORTEST_SENTENCES,
+    chapter_boundaries,
+    subtopic_boundaries,
+)
 from earmark_topics.passage import Floats, Passage
 from earmark_topics.settings import TopicSettings
 from earmark_topics.texttiling import texttiling

@@ -104,3 +104,31 @@ def test_the_silhouette_finds_the_number_of_clusters(size):
         (random.normal(size=(4, 64))[truth] + 0.5 * random.normal(size=(len(truth), 64))).astype("f4")
     )
     assert v_measure(truth, cluster(vectors).labels) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "wanted"),
+    [
+        (
+            "en",
+            "yesterday sarah okafor flew from new zealand to the united nations",
+            {"sarah okafor": "person", "new zealand": "place", "united nations": "organisation"},
+        ),
+        (
+            "en",
+            "Former Ohio governor Mary T. Quill uses PayJoin.",
+            {"Ohio": "place", "Mary T. Quill": "person"},
+        ),
+        ("hi", "सुनीता चौहान ने जयपुर में प्याज बेचा।", {"सुनीता चौहान": "person", "जयपुर": "place"}),
+        ("fi", "Vieraana on Liisa Korhonen Oulusta.", {"Liisa Korhonen": "person", "Oulu": "place"}),
+    ],
+)
+def test_names_are_found_whole_with_or_without_capitals(files, language, text, wanted):
+    assert {entity.text: entity.kind for entity in find(files, [[text]], language).entities} == wanted
+
+
+def test_a_placeholder_is_no_keyword_or_name(files):
+    found = find(
+        files, [["The invoice went to [name] at [email address].", "[name] paid with [card number]."]]
+    )
+    assert (texts(found), found.entities) == (["invoice"], [])

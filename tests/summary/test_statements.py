@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builders import make_transcript
+from builders import WORD_MS, make_transcript
 from earmark.text import words
 from earmark_summary.material import Material
 
@@ -18,6 +18,12 @@ def material(sentences, speakers=None, language="en"):
         ("en", "Um, so, we we need a, uh, new b- button.", "We need a new button."),
         ("en", "Yeah , it 's , you know , in the in the box .", "It's in the box."),
         ("en", "Hi Chris, the parcel left on Monday and", "The parcel left on Monday."),
+        (
+            "en",
+            "However, it's basically kind of slow in like the evening and stuff.",
+            "It's slow in the evening.",
+        ),
+        ("en", "I've been having just been feeling sick.", "I've just been feeling sick."),
         ("es", "Bueno, eh, el el tren sale hoy.", "El tren sale hoy."),
         ("fi", "No siis se on niinku tosi kallis.", "Se on tosi kallis."),
         ("hi", "हम्म, ट्रेन धीरे धीरे चलती है", "ट्रेन धीरे धीरे चलती है।"),
@@ -35,6 +41,8 @@ def test_disfluencies_go(language, said, written):
         "She had had a holiday in Bora Bora.",
         "I like this kind of tea.",
         "Right now the price is $4.50 (about £3).",
+        "That was kind of you.",
+        "It looks just like a duck.",
         "Well water is not safe.",
         "Take vitamin d daily.",
         "-5 degrees is cold.",
@@ -57,12 +65,50 @@ def test_what_only_looks_like_a_disfluency_stays(said):
         ("You never called me.", "The customer tells the agent, “You never called me.”"),
         ("I told them twice.", "The customer says, “I told them twice.”"),
         ("I think we should wait.", "The customer says, “I think we should wait.”"),
+        ("The parcel is late.", "The customer tells the agent that the parcel is late."),
+        ("Ben is my brother.", "The customer says that Ben is their brother."),
         ("Where is the parcel?", "The customer asks, “Where is the parcel?”"),
     ],
 )
 def test_speech_is_reported_only_where_its_sense_is_safe(said, reported):
     call = material([said, "Let me look."], ["Customer", "Agent"])
     assert call.attributed(call.statements[0]) == reported
+
+
+@pytest.mark.parametrize(
+    ("language", "said", "fault"),
+    [
+        ("en", "The headache probably around seven or eight.", "partial"),
+        ("en", "If the parcel arrives after the weekend.", "partial"),
+        ("en", "We moved the, to a server the is faster.", "garbled"),
+        ("en", "They never sent it to the warehouse.", "leaning"),
+        ("en", "The second is much cheaper to run.", "leaning"),
+        ("en", "Let's move on to the next slide.", "idle"),
+        ("es", "Eso nos ha hecho mucho daño este invierno.", "leaning"),
+        ("hi", "उससे हमें इस साल बहुत नुकसान हुआ।", "leaning"),
+    ],
+)
+def test_what_cannot_stand_alone_is_known(language, said, fault):
+    (statement,) = material([said], language=language).statements
+    assert getattr(statement.form, fault) >= 1
+
+
+def test_a_plain_statement_has_no_fault_and_outranks_chatter():
+    said = material(
+        ["The council will repair the bridge before October.", "I guess you could maybe do stuff."]
+    )
+    plain, chatter = said.statements
+    assert plain.form.faults == 0
+    assert said.grades[plain.place, False] > said.grades[chatter.place, False] + 2
+
+
+def test_unpunctuated_sentences_are_found_across_segments():
+    said = material(["the bridge was closed after the flood so we took the", "ferry across the river"])
+    assert [each.text for each in said.statements] == [
+        "The bridge was closed after the flood.",
+        "We took the ferry across the river.",
+    ]
+    assert said.statements[1].time.start_ms == 8 * WORD_MS
 
 
 SPEECH = "um so we I you know not never 5 the pump , . ? - and but if like b- button it's".split()  # noqa: SIM905

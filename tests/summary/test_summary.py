@@ -19,7 +19,7 @@ def test_chapters_are_titled_and_summed_up_by_their_subjects(summarise, chapters
 def test_every_chapter_is_quoted_with_its_speaker_and_time(summarise, chapters):
     digest = summarise(chapters, summary_words=90)
     overview, *quotes = digest.summary.sentences
-    assert overview.text.lower().startswith("ben and anna talk about")
+    assert overview.text.lower().startswith("anna and ben talk about")
     assert all(quote.text.lower().startswith(quote.speaker.lower()) for quote in quotes)
     for chapter, subject in zip(digest.chapters, SUBJECTS, strict=True):
         assert any(subject in quote.text.lower() and quote.overlap_ms(chapter) for quote in quotes)
@@ -110,3 +110,65 @@ def test_little_or_nothing_said(summarise):
     assert (nothing.chapters, nothing.summary, hesitation.summary) == ([], None, None)
     assert word.summary.text == "Hello."
     assert word.chapters[0].title
+
+
+def test_the_opening_names_each_chapters_subject_in_order(summarise):
+    opening = summarise().summary.sentences[0].text
+    places = [opening.index(subject) for subject in SUBJECTS]
+    assert places == sorted(places)
+    assert opening.endswith("and the chess tournament.")
+
+
+INTERVIEW = [
+    "S1|What brings you in today?",
+    "S2|My knee has been swollen since a football match on Sunday.",
+    "S1|One to ten, how bad is it?",
+    "S2|The knee probably like seven.",
+    "S1|Which medicine do you take for the pain?",
+    "S2|Ibuprofen, twice a day.",
+    "S1|Is the knee stiff in the morning?",
+    "S2|Yes, but only for an hour.",
+    "S2|They told me that about it as well.",
+    "S1|So the, we could, and the knee is.",
+]
+
+
+def test_a_short_answer_is_quoted_with_its_question_and_fragments_are_not(summarise):
+    sentences = summarise([INTERVIEW], summary_words=100).summary.sentences
+    text = " ".join(sentence.text for sentence in sentences)
+    assert "knee has been swollen" in text
+    assert "S1 asks, “Which medicine do you take for the pain?” and S2 answers, “Ibuprofen," in text
+    assert not any(fragment in text for fragment in ("seven", "told me", "we could"))
+    assert all("answers" in sentence.text for sentence in sentences if "?" in sentence.text)
+
+
+def test_a_title_has_more_than_one_word_and_is_not_repeated(summarise):
+    said = [
+        "Volcanoes are dangerous.",
+        "Volcanoes throw ash over villages.",
+        "Ash from volcanoes ruins crops.",
+    ]
+    titles = [chapter.title for chapter in summarise([said, said]).chapters]
+    assert all(len(title.split()) > 1 and "olcano" in title for title in titles)
+    assert titles[0] != titles[1]
+
+
+def test_a_redacted_call_has_roles_and_no_placeholder_as_its_subject(summarise):
+    said = [
+        "caller|I was charged twice for my gas bill this month.",
+        "agent|Can I take the card number and your email address?",
+        "caller|The card number is [card number], and my email address is [email address].",
+        "agent|So that is [card number] and [email address].",
+        "agent|The second payment for the gas bill will be refunded within three working days.",
+        "caller|The refund should go to the same account as the gas bill.",
+    ]
+    digest = summarise([said])
+    (chapter,), opening = digest.chapters, digest.summary.sentences[0].text
+    assert opening.startswith("The caller and the agent talk about the gas bill")
+    named = " ".join([opening, chapter.title, *chapter.keywords]).lower()
+    assert not any(word in named for word in ("[", "card number", "email"))
+
+
+def test_a_lone_speakers_own_words_are_in_quotation_marks(summarise):
+    said = ["Tomatoes need six hours of sun every day.", "I water my tomatoes from a barrel every morning."]
+    assert summarise([said]).summary.text == f"{said[0]} “{said[1]}”"

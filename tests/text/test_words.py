@@ -6,6 +6,7 @@ from builders import make_transcript
 from earmark.text import content_lemmas, lexicon, words
 from earmark.text.phrases import parse
 from earmark.text.reading import Reading
+from earmark.text.tables import WordTable
 from earmark.text.tokens import count_words
 
 
@@ -75,3 +76,12 @@ def test_a_phrase_is_timed_by_its_own_words():
     reading = Reading(segment)
     time = reading.time_of(next(phrase for phrase in reading.phrases if phrase.text == "heat pump").tokens)
     assert (time.start_ms, time.end_ms) == (segment.words[6].start_ms, segment.words[7].end_ms)
+
+
+def test_a_word_table_is_read_from_its_source_once(tmp_path, monkeypatch):
+    monkeypatch.setenv("EARMARK_CACHE", str(tmp_path / "a cache?"))
+    first = WordTable("wordfreq", "xx", lambda language: [("talo", 0.5), ("it's", 0.25)])
+    again = WordTable("wordfreq", "xx", lambda language: [])
+    assert dict(first) == dict(again) == {"talo": 0.5, "it's": 0.25}
+    assert "Talo" not in again
+    assert not WordTable("wordfreq", "../yy", lambda language: [])

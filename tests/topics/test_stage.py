@@ -11,6 +11,7 @@ from earmark.models.embedding import embedder
 from earmark.records.sounds import Sound, Sounds
 from earmark_topics.breaks import break_log_odds
 from earmark_topics.outline import outline
+from earmark_topics.partition import chapter_boundaries
 from earmark_topics.settings import TopicSettings
 
 LANGUAGES = ["en", "es", "fi", "hi"]
@@ -130,3 +131,12 @@ def test_chapters_do_not_overlap_when_people_do(divide, talks):
 def test_settings_that_would_not_work_are_refused(wrong):
     with pytest.raises(ValidationError, match=next(iter(wrong))):
         TopicSettings(**wrong)
+
+
+def test_a_lopsided_division_is_evened_out():
+    offsets = 10 * np.arange(121)
+    chances = np.full(120, 0.002)
+    chances[[50, 104, 112]] = 0.08, 0.7, 0.25
+    assert chapter_boundaries(chances, offsets) == [50, 104]
+    chances[[104, 112]] = 0.002
+    assert chapter_boundaries(chances, offsets) == []

@@ -1,20 +1,25 @@
 """A checkpoint's tokenizer, in a form that is quick to load.
 
 The tokenizers library takes 0.7 s to index a multilingual Unigram vocabulary. Such a vocabulary is
-therefore kept apart as a plain table, and the library does the rest.
+therefore kept apart, as the sorted hashes of its pieces, and the library does the rest.
 """
 
 import functools
+import hashlib
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from earmark.models import hub
+
 _RULES, _PIECES, _SCORES = "tokenizer.json", "pieces.json", "scores.npy"
+_SORTED_KEYS, _SORTED_IDS, _FACTS = "keys.npy", "ids.npy", "facts.npy"
+_KEY_BYTES = 8
 _UNKNOWN_PENALTY = 10.0  # SentencePiece scores an unknown character this far below the rarest piece.
 
 
@@ -43,14 +48,12 @@ def load_tokenizer(folder: Path) -> Callable[[str], list[int]]:
 
 class _Unigram:
     def __init__(self, rules: Tokenizer, folder: Path) -> None:
-        table = json.loads((folder / _PIECES).read_text("utf-8"))
+        table = hub.converted(folder / _PIECES, "sorted1", functools.partial(_sort_pieces, folder))
         self._rules = rules
-        self._ids = dict(zip(table["pieces"], range(len(table["pieces"])), strict=True))
-        self._longest = max(map(len, table["pieces"]))
+        self._keys, self._ids = (np.load(table / name) for name in (_SORTED_KEYS, _SORTED_IDS))
         self._scores = np.load(folder / _SCORES)
-        self._unknown: int = table["unknown"]
+        self._unknown, self._opening, self._closing, self._longest = np.load(table / _FACTS).tolist()
         self._scores[self._unknown] = self._scores.min() - _UNKNOWN_PENALTY
-        self._opening, self._closing = table["frame"]
         self._room = cast("dict[str, int]", rules.truncation)["max_length"] - 2
         self._pieces = functools.lru_cache(maxsize=20_000)(self._likeliest_pieces)
 
@@ -64,11 +67,9 @@ class _Unigram:
     def _likeliest_pieces(self, word: str) -> list[int]:
         """Viterbi search. `best[n]` is the score of `word[:n]`, and its last piece's start and id."""
         best = [(0.0, 0, 0)] + [(-math.inf, 0, 0)] * len(word)
-        for start in range(len(word)):
-            for end in range(start + 1, min(len(word), start + self._longest) + 1):
-                piece = self._ids.get(word[start:end], self._unknown if end == start + 1 else None)
-                if piece is not None and (score := best[start][0] + self._scores[piece]) > best[end][0]:
-                    best[end] = score, start, piece
+        for start, end, piece, gain in self._known_parts(word):
+            if (score := best[start][0] + gain) > best[end][0]:
+                best[end] = score, start, piece
         ids: list[int] = []
         end = len(word)
         while end:
@@ -76,3 +77,30 @@ class _Unigram:
             if not (ids and piece == ids[-1] == self._unknown):  # A run of unknown characters is one token.
                 ids.append(piece)
         return ids[::-1]
+
+    def _known_parts(self, word: str) -> Iterator[tuple[int, int, int, float]]:
+        """The start, end, id and score of each piece in a word, and of each character that is none."""
+        spans = [
+            (start, end)
+            for start in range(len(word))
+            for end in range(start + 1, min(len(word), start + self._longest) + 1)
+        ]
+        parts = np.array([_key(word[start:end]) for start, end in spans], self._keys.dtype)
+        places = np.minimum(np.searchsorted(self._keys, parts), len(self._keys) - 1)
+        ids = np.where(self._keys[places] == parts, self._ids[places], self._unknown)
+        for (start, end), piece, score in zip(spans, ids.tolist(), self._scores[ids].tolist(), strict=True):
+            if piece != self._unknown or end == start + 1:
+                yield start, end, piece, score
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=_KEY_BYTES).digest()
+
+
+def _sort_pieces(source: Path, folder: Path) -> None:
+    table = json.loads((source / _PIECES).read_text("utf-8"))
+    keys = np.array(list(map(_key, table["pieces"])))
+    order = np.argsort(keys).astype(np.int32)
+    np.save(folder / _SORTED_KEYS, keys[order])
+    np.save(folder / _SORTED_IDS, order)
+    np.save(folder / _FACTS, [table["unknown"], *table["frame"], max(map(len, table["pieces"]))])

@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     """The word, folded."""
     lemma: str
     role: str | None
-    """One of FUNCTION_ROLES, `fillers` or `marks`. Null for a word with a meaning of its own."""
+    """One of FUNCTION_ROLES, `fillers`, `placeholders` or `marks`. Null for a content word."""
     is_name: bool
     """The dictionary spells it with a capital, or lacks it."""
     zipf: float
@@ -75,7 +75,7 @@ class Lexicon:
         """Where each word and each mark of a text starts and ends."""
         for token in TOKEN.finditer(text):
             start, end = token.span()
-            if not token[0].isascii() and self._frequencies:
+            if not token[0].isascii() and token[0][0] != "[" and self._frequencies:
                 for run in UNSPACED.finditer(text, start, end):
                     if start < run.start():
                         yield start, run.start()
@@ -95,6 +95,8 @@ class Lexicon:
         form = fold(word)
         if not any(letter.isalpha() for letter in form):
             return Entry(form, form, "numbers" if form[-1:].isalnum() else "marks", False, RAREST_ZIPF)
+        if form[0] == "[":
+            return Entry(form, form, "placeholders", False, RAREST_ZIPF)
         plain = form.removesuffix("'s") or form
         listed = self._lemmatise(plain)
         lemma = fold(listed or plain).replace(NUKTA, "").rstrip(".")

@@ -1,6 +1,7 @@
 """The noun phrases of a sentence: what keywords and titles are made of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from earmark.text.grammars import Grammar, Token, grammar
@@ -125,3 +126,9 @@ def _stands_alone(tokens: list[Token], rules: Grammar) -> bool:
     if links and tokens[-2].role and is_vague(tokens[-1], rules) and not rules.head_first:
         return False
     return not all(token.role or is_vague(token, rules) for token in tokens)
+
+
+def is_doubtful(tokens: Sequence[Token], rules: Grammar) -> bool:
+    """Whether these words may well be no noun phrase, unless they are said together again."""
+    by_chance = rules.loose_runs and any(a.tag == b.tag == "noun" for a, b in pairwise(tokens))
+    return by_chance or rules.may_be_verb(tokens[0]) or rules.may_be_verb(tokens[-1])

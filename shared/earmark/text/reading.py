@@ -1,7 +1,7 @@
 """A transcript's segments, parsed, with the time of every phrase."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from earmark.records.transcript import Segment, spell
@@ -30,13 +30,24 @@ class Reading:
     def stands_apart(self, tokens: Sequence[Token]) -> bool:
         return all(token.role in ("marks", "fillers") for token in self.around(tokens))
 
+    def word_at(self, token: Token) -> int:
+        """The position, among the segment's words, of the one in which a token starts."""
+        return self._word_holding(token.start)
+
+    def _word_holding(self, letter: int) -> int:
+        return min(bisect_right(self._word_ends, letter), len(self._word_ends) - 1)
+
     def time_of(self, tokens: Sequence[Token]) -> Span:
         """When a run of this segment's tokens is spoken."""
         words = self.segment.words
         if not words:
             return span(self.segment.start_ms, self.segment.end_ms)
-        first, last = (
-            words[min(bisect_right(self._word_ends, at), len(words) - 1)]
-            for at in (tokens[0].start, tokens[-1].end - 1)
-        )
+        first, last = words[self.word_at(tokens[0])], words[self._word_holding(tokens[-1].end - 1)]
         return span(first.start_ms, max(first.end_ms, last.end_ms))
+
+
+def hidden_kinds(readings: Iterable[Reading]) -> set[str]:
+    """What the placeholders stand for, such as "card number". A call that asks for one is not about it."""
+    return {
+        token.form[1:-1] for reading in readings for token in reading.tokens if token.role == "placeholders"
+    }

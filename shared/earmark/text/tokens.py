@@ -8,7 +8,8 @@ import regex
 LETTERS = r"[\p{L}\p{M}\p{N}\u200c\u200d]+"
 _WORD = rf"(?:#(?=\d))?{LETTERS}(?:(?:[-–'’./_&]|(?<=\d)[,:](?=\d)){LETTERS})*(?:\+\+|(?<=\b\p{{Lu}})#)?"
 WORD = regex.compile(_WORD)
-TOKEN = regex.compile(rf"{_WORD}|\S")
+_PLACEHOLDER = r"\[\p{L}[\p{L}\p{M} _'-]{1,30}\d{0,3}\]"  # what was redacted or not heard: "[card number]"
+TOKEN = regex.compile(rf"{_WORD}|{_PLACEHOLDER}|\S")
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
 LETTERS_PER_UNSPACED_WORD = 2
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from earmark.text.grammars.general import Grammar, Tag, Token
+from earmark.text.grammars.general import VERB_ROLES, Grammar, Tag, Token
 from earmark.text.lexicon import Entry
 
 ADJECTIVE_ENDINGS = (
@@ -22,6 +22,7 @@ ADJECTIVE_ENDINGS = (
     "ish",
 )
 OBJECTS = frozenset({"it", "you", "me", "him", "us", "them", "up", "out", "how", "what", "whether"})
+SUBJECT_ROLES = ("subjects", "pronouns", "numbers", "placeholders")
 RELATIVES = frozenset({"that", "which", "this", "what"})
 
 
@@ -43,11 +44,45 @@ class English(Grammar):
         return super().cite(tokens, text).removesuffix("'s").removesuffix("’s")
 
     def is_demonym(self, token: Token) -> bool:
-        return token.base.endswith(("ian", "ean", "can", "ese", "ish", "german", "dutch", "french", "welsh"))
+        return token.base.endswith(
+            ("ian", "ean", "shi", "aeli", "ani", "can", "ese", "ish", "german", "dutch", "french", "welsh")
+        )
+
+    def may_be_verb(self, token: Token) -> bool:
+        return token.text.islower() and not token.form.endswith("ing") and self._verb_share(token.base) > 0.27
 
     def joins(self, left: Token, right: Token) -> bool:
         plural = left.base != left.form and left.text.islower() and left.form.endswith("s")
         return not plural or left.form.endswith(("ics", "'s"))
+
+    def tokens(self, text: str) -> list[Token]:
+        """In a sentence that seems to have no verb, the likeliest word is one: "Bread needs flour"."""
+        tokens = super().tokens(text)
+        if text.endswith(".") and not any(t.tag == "verb" or t.role in VERB_ROLES for t in tokens):
+            possible = [
+                token
+                for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
+                if before.tag == token.tag == "noun"
+                and token.text.islower()
+                and after.role != "marks"
+                and (before.base != before.form) != (token.base != token.form)
+            ]
+            best = max(possible, key=lambda token: self._verb_share(token.base), default=None)
+            if best and self._verb_share(best.base) > 0.05:
+                best.tag = "verb"
+        return tokens
+
+    def is_finite(self, token: Token, before: Token) -> bool:
+        if (
+            before.form == "to"
+            or token.form in ("be", "been", "gonna", "wanna")
+            or token.form.endswith("ing")
+        ):
+            return False
+        after_subject = before.is_nominal or before.role in SUBJECT_ROLES or before.form in RELATIVES
+        if token.role in VERB_ROLES:
+            return before.role not in VERB_ROLES or "'" in token.form
+        return token.tag == "verb" and after_subject
 
     def tag(self, token: Token, before: Token, after: Token) -> Tag:
         form, lemma = token.form, token.entry.lemma
@@ -91,6 +126,7 @@ class English(Grammar):
             return odds + (2.5 if third_person else -0.5 if before.form == "this" else 0.5)
         if before.tag == "noun":
             agrees = (before.base != before.form) != third_person
+            odds += 2.5 * agrees * (after.form in ("only", "no") or token.base in ("say", "seem", "exist"))
             return odds + (-1.5 if not agrees else -0.6 if third_person else 2) - (after.role == "marks")
         if before.tag == "verb" or before.role == "auxiliaries":
             return odds - 1
@@ -150,6 +186,7 @@ class English(Grammar):
             form + "ally",
             form[:-1] + "ily",
             form + "ness",
+            *((form[:-1] + "iness", form[:-1] + "iest") if form.endswith("y") else ()),
             form.removesuffix("e") + "est",
         )
         return (form.endswith(ADJECTIVE_ENDINGS) and not form.endswith("ment") and len(form) > 5) or (

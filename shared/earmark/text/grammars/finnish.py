@@ -23,7 +23,7 @@ class Finnish(Grammar):
         adjective = lemma.endswith(("inen", "ton", "tön", "va", "vä", "mpi")) and not lemma.endswith("minen")
         return "modifier" if adjective and self._has_adverb(lemma) else "noun"
 
-    def is_locative(self, token: Token, before: Token) -> bool:
+    def is_locative(self, token: Token, before: Token, after: Token) -> bool:
         return token.form != token.base and token.form.endswith(("ssa", "ssä", *ILLATIVES))
 
     def joins(self, left: Token, right: Token) -> bool:
@@ -41,6 +41,8 @@ class Finnish(Grammar):
     def _is_infinitive(self, lemma: str) -> bool:
         if not lemma.endswith(("a", "ä")):
             return False
+        if len(lemma) > 6 and lemma.endswith(("taa", "tää", "tua", "tyä", "oida", "öidä")):
+            return True
         forms = (lemma[:-cut] + ending for cut in (1, 2) for ending in PARTICIPLES)
         return any(self.frequency(form) and self.lexicon.entry(form).lemma == lemma for form in forms)
 

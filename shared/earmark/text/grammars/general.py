@@ -8,6 +8,7 @@ from typing import Literal
 from earmark.text.lexicon import RAREST_ZIPF, REMEMBERED_WORDS, Entry, Lexicon
 
 Tag = Literal["noun", "modifier", "verb", "other"]
+VERB_ROLES = ("auxiliaries", "modals")
 
 
 @dataclass(slots=True)
@@ -41,6 +42,8 @@ EDGE = Token(0, 0, "", Entry("", "", "marks", False, RAREST_ZIPF), "")
 class Grammar:
     head_first = False
     """Modifiers follow their noun."""
+    loose_runs = False
+    """Nouns stand side by side as often by chance as in a phrase."""
     longest_run = 3
     """The most words in a phrase, not counting links such as "of"."""
 
@@ -76,6 +79,14 @@ class Grammar:
         """Whether the word tells nothing of the next one, as an adverb between subject and verb."""
         return False
 
+    def is_finite(self, token: Token, before: Token) -> bool:
+        """Whether a word could be the verb of a clause. `before` is the nearest word that is no adverb."""
+        return token.tag == "verb" or token.role in VERB_ROLES
+
+    def may_be_verb(self, token: Token) -> bool:
+        """Whether a word that is tagged as a noun is often a verb."""
+        return False
+
     def may_be_name(self, token: Token) -> bool:
         """Whether a word could be part of a name, where no capital tells."""
         return token.entry.is_name and token.tag == "noun" and token.form.isalpha()
@@ -84,7 +95,7 @@ class Grammar:
         """Whether a capitalised word, as "Brazilian", only tells where something is from."""
         return False
 
-    def is_locative(self, token: Token, before: Token) -> bool:
+    def is_locative(self, token: Token, before: Token, after: Token) -> bool:
         """Whether something is said to be in the thing that this word names."""
         return before.form in self.lexicon.listed("locatives")
 

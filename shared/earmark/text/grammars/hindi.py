@@ -8,11 +8,12 @@ from earmark.text.lexicon import NUKTA
 ADJECTIVE_ENDINGS = ("ीय", "ित", "पूर्ण", "त्मक", "शील", "जनक")
 VERB_ENDINGS = ("ेंगे", "ेगा", "ेगी", "ूंगा", "ूँगा", "कर", "िए", "ाया")
 OBLIQUE_PLURAL = ("ों", "ओं")
+VECTOR_VERBS = frozenset({"गया", "गई", "गए", "जाता", "जाती", "जाते", "रहा", "रही", "रहे"})
 LIGHT_VERBS = frozenset({"करना", "होना"})
 
 
 class Hindi(Grammar):
-    longest_run = 3
+    loose_runs = True
 
     def tag(self, token: Token, before: Token, after: Token) -> Tag:
         form, lemma = token.form, token.entry.lemma
@@ -23,7 +24,15 @@ class Hindi(Grammar):
         if lemma.endswith("ना") and any(self.frequency(stem + end) for stem in stems for end in ("ते", "ता")):
             bare_stem = form in stems
             return "noun" if bare_stem and after.role == "prepositions" else "verb"
-        if form.endswith(VERB_ENDINGS) and len(form) > 4:
+        if form.endswith(VERB_ENDINGS) and (len(form) > 4 or self.frequency(form[:-2] + "ना")):
+            return "verb"
+        if (
+            form.endswith(("ता", "ती", "ते"))
+            and after.role != "prepositions"
+            and self._has_infinitive(form[:-2])
+        ):
+            return "verb"
+        if after.form in VECTOR_VERBS and self._has_infinitive(form):  # सड़ गई
             return "verb"
         if after.entry.lemma in LIGHT_VERBS and after.form[0] == "क" and before.form not in ("का", "की"):
             return "verb"
@@ -31,6 +40,9 @@ class Hindi(Grammar):
             form.endswith("िक") and not self.frequency(form + "ों")
         )
         return "modifier" if adjective else "noun"
+
+    def _has_infinitive(self, stem: str) -> bool:
+        return len(stem) > 1 and self.frequency(stem + "ने") + self.frequency(stem + "ना") > 0
 
     def may_be_name(self, token: Token) -> bool:
         form = token.form
@@ -43,7 +55,20 @@ class Hindi(Grammar):
             and (token.entry.is_name or token.entry.lemma == form.replace(NUKTA, ""))
         )
 
+    def is_locative(self, token: Token, before: Token, after: Token) -> bool:
+        return after.form in ("में", "स्थित")
+
+    def is_demonym(self, token: Token) -> bool:
+        stem = token.form.removesuffix("ी").removesuffix("ई")
+        return (
+            stem != token.form
+            and self.frequency(stem) + self.frequency(stem + "ा") > self.frequency(token.form) / 2
+        )
+
     def joins(self, left: Token, right: Token) -> bool:
+        weak = self.lexicon.listed("weak")
+        if left.tag == "noun" and (right.tag == "modifier" or right.form in weak):
+            return False  # An adjective opens the next phrase, or is the predicate.
         return not left.form.endswith((*OBLIQUE_PLURAL, "ें", "एं", "एँ"))
 
     def cite(self, tokens: Sequence[Token], text: str) -> str:

@@ -20,6 +20,15 @@ class Spanish(Grammar):
     def is_transparent(self, token: Token) -> bool:
         return token.role == "adverbs" or token.form.endswith("mente")
 
+    def is_finite(self, token: Token, before: Token) -> bool:
+        plain = token.form.endswith(("ar", "er", "ir", "ndo", "ado", "ido", "rse"))
+        return not plain and super().is_finite(token, before)
+
+    def may_be_verb(self, token: Token) -> bool:
+        return self._is_infinitive(token.entry.lemma) and token.form.removesuffix("s")[:-1].endswith(
+            PARTICIPLE_ENDINGS
+        )
+
     def joins(self, left: Token, right: Token) -> bool:
         return True
 
