@@ -1,7 +1,7 @@
 """The default summary: what the recording is about, then the statements that cover most of it.
 
-Every chapter gives a statement before any gives a second. The chapters that the length leaves no room
-to quote are named in a last sentence.
+Every chapter gives a statement before any gives a second. Minor chapters, those with no statement fit to
+print and those that the length leaves no room to quote are named instead.
 """
 
 import math
@@ -25,10 +25,7 @@ OVERVIEW_SHARE, SHORTEST_OVERVIEW = 0.35, 8
 SHORTEST_WITH_OVERVIEW = 60  # words spoken, unless the summary is much shorter still
 CHAPTER_AGAIN = 0.35
 LEAST_OF_BEST = 0.35
-MINOR_CHAPTER, MINOR_WORDS = (
-    0.35,
-    200,
-)  # A chapter under this share of the mean length and so short is only named.
+MINOR_CHAPTER, MINOR_WORDS = 0.35, 200  # of the mean length, and words: a chapter under both is only named
 LONGEST_TERSE = 600  # words spoken
 SHORTLIST = 25  # statements of a chapter, and more for a long summary
 USUAL_COST = 21  # words that quoting a statement takes

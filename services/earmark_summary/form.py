@@ -12,6 +12,7 @@ OPEN_ROLES = ("determiners", "prepositions", "conjunctions")
 NOMINATIVES = frozenset({"i", "we", "he", "she", "they"})
 ARTICLES = frozenset({"a", "an", "the", "my", "our", "your", "their"})
 PARTICLES = frozenset({"up", "out", "on", "off", "down", "in", "over", "around", "before", "through"})
+BEFORE_CLAUSES = frozenset({"as", "like", "since", "until", "than"})
 TIMES = frozenset({"morning", "afternoon", "evening", "week", "month", "year", "time", "weekend"})
 EMPTY_IT = frozenset({"important", "possible", "impossible", "easy", "hard", "difficult", "necessary"})
 WORDS_IN_ENGLISH = {"fi": 1.5, "hi": 0.9}
@@ -97,67 +98,61 @@ def _garbled(tokens: Sequence[Token], words: list[Token], rules: Grammar) -> flo
 
 
 def _garbled_english(tokens: Sequence[Token], asks: bool) -> float:
-    """Counts the places where one word cannot follow another."""
     faults = 0.0
     for n, (token, after) in enumerate(pairwise([*tokens, EDGE])):
-        contracted = token.role in VERB_ROLES and "'" in token.form and not token.form.endswith("n't")
-        stops = after.role == "marks" and after.text not in "\"“‘'$£€#("
-        opens = after.form in NOMINATIVES or (
-            after.role in VERB_ROLES and "'" in after.form and "n't" not in after.form
-        )
-        if token.form in ARTICLES:
-            faults += (
-                stops
-                or opens
-                or after.form in ARTICLES
-                or after.role in (*VERB_ROLES, "prepositions", "conjunctions")
-            )
-        elif token.form in NOMINATIVES:
-            faults += not asks and (
-                stops
-                or opens
-                or (after.role in ("determiners", "subjects") and after.form not in ("all", "both"))
-            )
-        elif token.role == "prepositions" and token.form not in PARTICLES | {
-            "as",
-            "like",
-            "since",
-            "until",
-            "than",
-        }:
-            faults += (
-                opens
-                or (stops and after.text == ",")
-                or (after.role in VERB_ROLES and token.form != "to" and not after.form.endswith("ing"))
-            )
-        elif contracted or token.form in ("is", "are", "was"):
-            faults += (
-                (opens and (contracted or not asks))
-                or (stops and after.text == ",")
-                or (contracted and (stops or after.form in ("is", "was")))
-            )
-        elif token.role == "conjunctions":
-            faults += 0.5 * (
-                stops or (token.form == after.form) or (token.form in ("then", "and") and after.form == "so")
-            )
-        elif token.text == "," and opens and not asks:
-            faults += 0.4 * any(earlier.form in NOMINATIVES for earlier in tokens[:1])  # a comma splice
-        # A capital on a small word marks a sentence break that has no full stop.
-        faults += (
-            n > 0
-            and token.role not in (None, "numbers")
-            and token.text == token.text.capitalize() != token.form
-            and token.form[0] != "i"
-            and _is_plain(tokens[n - 1], after)
-        )
-        faults += (
-            n > 0 and token.role == "fillers" and token.form not in ("right", "great", "sure", "welcome")
-        )
+        faults += _clash(token, after, asks)
+        if token.text == "," and _opens(after) and not asks:
+            faults += 0.4 * (tokens[0].form in NOMINATIVES)  # a comma splice
+        if n > 0:
+            faults += _is_unmarked_break(tokens[n - 1], token, after)
+            faults += token.role == "fillers" and token.form not in ("right", "great", "sure", "welcome")
     return faults
 
 
-def _is_plain(before: Token, after: Token) -> bool:
-    return before.role != "marks" and not (before.text.istitle() or after.text.istitle())
+def _clash(token: Token, after: Token, asks: bool) -> float:
+    """Whether the one word cannot follow the other, as in "the is" or "of we"."""
+    stops, opens = after.role == "marks" and after.text not in "\"“‘'$£€#(", _opens(after)
+    if token.form in ARTICLES:
+        return (
+            stops
+            or opens
+            or after.form in ARTICLES
+            or after.role in (*VERB_ROLES, "prepositions", "conjunctions")
+        )
+    if token.form in NOMINATIVES:
+        restarts = after.role in ("determiners", "subjects") and after.form not in ("all", "both")
+        return not asks and (stops or opens or restarts)
+    if token.role == "prepositions" and token.form not in PARTICLES | BEFORE_CLAUSES:
+        verb_follows = after.role in VERB_ROLES and token.form != "to" and not after.form.endswith("ing")
+        return opens or after.text == "," or verb_follows
+    if _is_contracted(token):
+        return opens or stops or after.form in ("is", "was")
+    if token.form in ("is", "are", "was"):
+        return (opens and not asks) or after.text == ","
+    if token.role == "conjunctions":
+        return 0.5 * (stops or token.form == after.form or (token.form, after.form) == ("and", "so"))
+    return 0
+
+
+def _opens(token: Token) -> bool:
+    return token.form in NOMINATIVES or _is_contracted(token)
+
+
+def _is_contracted(token: Token) -> bool:
+    """As "we're" is, which holds a subject."""
+    return token.role in VERB_ROLES and "'" in token.form and not token.form.endswith("n't")
+
+
+def _is_unmarked_break(before: Token, token: Token, after: Token) -> bool:
+    """A capital on a small word shows where a full stop is missing."""
+    small = token.role not in (None, "numbers") and token.form[0] != "i"
+    in_name = before.text.istitle() or after.text.istitle()
+    return (
+        small
+        and token.text == token.text.capitalize() != token.form
+        and before.role != "marks"
+        and not in_name
+    )
 
 
 def _without_subject(words: list[Token], verbs: list[Token]) -> float:

@@ -1,12 +1,11 @@
 """What every method of summarising reads, and how a chosen statement is written down."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +14,9 @@ from earmark.records.summary import SummarySentence
 from earmark.records.topics import Topic
 from earmark.records.transcript import Transcript
 from earmark.text import lexicon, words
-from earmark.text.grammars import VERB_ROLES, Token, grammar
+from earmark.text.grammars import Token
 from earmark.text.lexicon import RAREST_ZIPF
-from earmark.text.phrases import Phrase, is_doubtful
-from earmark.text.reading import Reading, hidden_kinds
+from earmark.text.reading import Reading
 from earmark.text.tokens import count_words
 from earmark_summary.exchanges import exchanges
 from earmark_summary.fluency import STUB_ZIPF, written
@@ -26,24 +24,12 @@ from earmark_summary.grading import log_odds
 from earmark_summary.reported import Spelling, report
 from earmark_summary.sentences import has_stop, rejoined
 from earmark_summary.statements import Statement, capitalised, statements
+from earmark_summary.usage import Usage
 from earmark_summary.wording import wording
 
 LONGEST_BRIEF = 400  # words: a short call or exchange
+SHORT_WORD_ZIPF = 5.0  # a real word of two letters is at least this common
 SAME_BREATH_MS = 30_000
-COUNTABLE = 0.3  # the frequency of a plural, against that of its singular
-
-
-class _Use(NamedTuple):
-    """A way in which a noun phrase is said."""
-
-    text: str
-    article: str | None
-    """The definite article that it has or could have."""
-    opened: bool
-    """A word beside it shows that it is a noun."""
-    doubtful: bool
-    countable: bool
-    """It is an English singular that needs an article."""
 
 
 class Material:
@@ -65,7 +51,7 @@ class Material:
             if statement.speaker:
                 self.words_by_speaker[statement.speaker] += statement.length
         self.speaker_words = {word for speaker in self.words_by_speaker for word in words(speaker)}
-        self.hidden = hidden_kinds(self.readings)
+        self.usage = Usage(self.readings, self.language)
         self.is_call = "agent" in map(str.lower, self.words_by_speaker)
 
     def of(self, topic: Topic) -> list[Statement]:
@@ -74,11 +60,12 @@ class Material:
     def quotable(self, topic: Topic) -> list[Statement]:
         """Its statements, but a question and an answer that needs it are one."""
         joined = _within(self._exchanges, topic)
-        asked = {each.question.place for each in joined if each.question}
-        alone = {each.place: each for each in self.of(topic) if each.place not in asked}
-        for each in joined:
-            alone.pop(next((place for place in alone if place[0] == each.segment), each.place), None)
-        return sorted([*alone.values(), *joined], key=lambda each: each.place)
+        used = {each.question.place for each in joined if each.question}
+        said = self.of(topic)
+        first_in = {each.segment: each.place for each in reversed(said)}
+        used |= {first_in[each.segment] for each in joined if each.segment in first_in}
+        alone = [each for each in said if each.place not in used]
+        return sorted([*alone, *joined], key=lambda each: each.place)
 
     @cached_property
     def _exchanges(self) -> list[Statement]:
@@ -95,21 +82,15 @@ class Material:
         """The statement, with who made it where several people speak. They may be speaking `again`."""
         forms = wording(self.language)
         if not statement.speaker or len(self.words_by_speaker) < 2:
-            personal = (
-                not lexicon(statement.language)
-                .listed("personal")
-                .isdisjoint(token.form.partition("'")[0] for token in statement.tokens)
-            )
+            stems = (token.form.partition("'")[0] for token in statement.tokens)
+            personal = not lexicon(statement.language).listed("personal").isdisjoint(stems)
             return forms["quoted"].format(text=statement.text) if personal else statement.text
         called = self.called(statement.speaker)
         speaker, verb = capitalised(called), "adds" if again else "says"
-        if statement.question:
-            asker, question = (
-                capitalised(self.called(statement.question.speaker or "")),
-                statement.question.text,
-            )
+        if asked := statement.question:
+            asker = capitalised(self.called(asked.speaker or ""))
             return forms["answers"].format(
-                asker=asker, question=question, speaker=called, text=statement.text
+                asker=asker, question=asked.text, speaker=called, text=statement.text
             )
         if self.language == statement.language == "en" and not statement.text.endswith("…"):
             others = [self.called(other) for other in self.words_by_speaker if other != statement.speaker]
@@ -142,55 +123,11 @@ class Material:
         """Whether a word is in no dictionary and is said only once. Finnish and Hindi lists lack too many."""
         if token.role is not None or self.language not in ("en", "es") or not token.form.isalpha():
             return False
-        if len(token.form) < 3:  # "th"
-            return not token.text.isupper() and (
-                token.entry.is_name or len(token.form) == 1 or token.entry.zipf < 5
-            )
-        unknown = token.entry.is_name and token.entry.zipf <= (
-            RAREST_ZIPF if len(token.form) > 3 else STUB_ZIPF
-        )
-        return unknown and token.text.islower() and self.lemma_counts[token.entry.lemma] == 1
-
-    def is_subject(self, text: str) -> bool:
-        """Whether a phrase reads as a noun: it is a name, or is said after an article or a preposition."""
-        uses = self._uses.get(text.lower())
-        if text.lower() in self.hidden:
-            return False
-        if not uses:
-            return True
-        if uses.total() == 1 and next(iter(uses)).doubtful:
-            return False
-        return self.language not in ("en", "es") or not text.islower() or any(use.opened for use in uses)
-
-    def with_article(self, keyword: str) -> str:
-        """A keyword for running text: "the boiler" or "boilers", as the speakers mostly put it."""
-        uses = self._uses.get(keyword.lower())
-        if not uses:
-            return keyword
-        definite = Counter({use: count for use, count in uses.items() if use.article})
-        if not (keyword.islower() or keyword.isupper()):  # A name has no article, but "the Tor node" has.
-            counted = keyword.split()[-1].islower() and all(use.countable for use in uses)
-            needs = self.language == "en" and (counted or definite.total() > uses.total() / 2)
-            return f"the {keyword}" if needs else keyword
-        if definite.total() >= uses.total() / 3:
-            best = definite.most_common(1)[0][0]
-            return f"{best.article} {best.text}"
-        if self.language != "en" or not keyword.islower():
-            return keyword
-        longest = max(uses, key=lambda use: len(use.text))
-        return f"the {longest.text}" if longest.countable else longest.text
-
-    @cached_property
-    def _uses(self) -> dict[str, Counter[_Use]]:
-        """For each spelling of a phrase, the ways in which it is said in any spelling."""
-        by_key: dict[tuple[str, ...], Counter[_Use]] = defaultdict(Counter)
-        found = {}
-        for reading in self.readings:
-            for phrase in reading.phrases:
-                if phrase.whole:
-                    found[phrase.text.lower()] = by_key[phrase.key]
-                    by_key[phrase.key][_use(phrase, reading)] += 1
-        return found
+        entry, size = token.entry, len(token.form)
+        if size < 3:  # "th"
+            return not token.text.isupper() and (entry.is_name or size == 1 or entry.zipf < SHORT_WORD_ZIPF)
+        unknown = entry.is_name and entry.zipf <= (RAREST_ZIPF if size > 3 else STUB_ZIPF)
+        return unknown and token.text.islower() and self.lemma_counts[entry.lemma] == 1
 
     def cost(self, statement: Statement) -> int:
         """The words that quoting it takes."""
@@ -243,25 +180,3 @@ def _within(said: list[Statement], topic: Topic) -> list[Statement]:
         bisect_left(said, edge, key=lambda each: each.segment) for edge in (topic.first, topic.stop)
     )
     return said[first:stop]
-
-
-def _use(phrase: Phrase, reading: Reading) -> _Use:
-    known, head = lexicon(reading.segment.language), phrase.tokens[-1]
-    before, after = reading.around(phrase.tokens)
-    while before.is_nominal:  # "the old bridge"
-        before, _ = reading.around([before])
-    article = "the" if before.form in known.listed("definites") else before.form
-    singular = head.base == head.form and not head.form.endswith("ing")
-    return _Use(
-        phrase.text if phrase.text.isupper() else phrase.text.lower(),
-        article if article in known.listed("articles") else None,
-        before.role in ("determiners", "prepositions", "numbers")
-        or before.tag == "verb"
-        or after.role in VERB_ROLES,
-        is_doubtful(phrase.tokens, grammar(reading.segment.language)),
-        singular
-        and (
-            before.form in ("a", "an")
-            or known.frequency(f"{head.form}s") > COUNTABLE * known.frequency(head.form) > 0
-        ),
-    )

@@ -36,9 +36,9 @@ class Subjects(list[Subject]):
     def add_first_new(self, options: Iterable[Subject]) -> None:
         for option in options:
             lemmas = content_lemmas(option.text, self._material.language)
-            if self._taken.isdisjoint(lemmas) and self._material.is_subject(option.text):
+            if self._taken.isdisjoint(lemmas) and self._material.usage.is_subject(option.text):
                 self._taken.update(lemmas)
-                self.append(option._replace(text=self._material.with_article(option.text)))
+                self.append(option._replace(text=self._material.usage.with_article(option.text)))
                 return
 
 

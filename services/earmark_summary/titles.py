@@ -142,8 +142,8 @@ def _soundness(draft: Draft, times: int, material: Material) -> float:
     doubts += sum(material.is_misheard(token) for token in words)
     doubts += sum(token.entry.is_name and token.form in material.speaker_words for token in words)
     doubts += 3 * (times == 1 and is_doubtful(draft.tokens, rules))
-    doubts += is_vague(draft.tokens[-1], rules) + (not material.is_subject(draft.text)) * (run == 1)
-    doubts += 3 * (draft.text.lower() in material.hidden)
+    doubts += is_vague(draft.tokens[-1], rules) + (not material.usage.is_subject(draft.text)) * (run == 1)
+    doubts += 3 * (draft.text.lower() in material.usage.hidden)
     return math.pow(DOUBT, doubts)
 
 
