@@ -33,7 +33,6 @@ from earmark.text import content_lemmas, words
 from earmark.timeline import Timeline, span
 from earmark_phonetics import prosody, spotting
 from earmark_phonetics.alignment import Aligner
-from earmark_phonetics.commands import LEAST_SCORE
 from earmark_phonetics.dictionary_words import words_of
 from earmark_phonetics.hearing import STEP_MS, hear
 from earmark_phonetics.opening import opened
@@ -136,39 +135,32 @@ def terms(data: Path, work: Path) -> None:
 
 def search(readings: dict[str, list[Word]], vectors: dict[str, np.ndarray]) -> None:
     """An example is the first use of a word of 0.4 s or more. Names start with the reader's."""
-    tallies, precisions = defaultdict(Counter), defaultdict(list)
+    searches = defaultdict(list)
     for name, said in readings.items():
-        long = {
-            it.text: it for it in reversed(said) if it.duration_ms >= 400 and content_lemmas(it.text, "en")
-        }
+        long = {w.text: w for w in reversed(said) if w.duration_ms >= 400 and content_lemmas(w.text, "en")}
         for other, there in readings.items():
             counts = Counter(it.text for it in there)
             kind = "same reader" if name.split("-")[0] == other.split("-")[0] else "other reader"
             for word in [it for it in long.values() if counts[it.text] > (name == other)][::4]:
                 example = vectors[name][word.start_ms // STEP_MS : word.end_ms // STEP_MS]
                 hits = [
-                    (span(first * STEP_MS, stop * STEP_MS), score)
+                    (score, word.text in words_in(at, there))
                     for first, stop, score in spotting.spot(example, vectors[other], 0.4)[:100]
+                    for at in [span(first * STEP_MS, stop * STEP_MS)]
+                    if name != other or not at.overlap_ms(word)
                 ]
-                hits = [(at, score) for at, score in hits if name != other or not at.overlap_ms(word)]
-                right = np.array([word.text in words_in(at, there) for at, _ in hits], bool)
-                shown, wanted = (
-                    sum(score >= LEAST_SCORE for _, score in hits),
-                    counts[word.text] - (name == other),
-                )
-                tallies[kind].update(
-                    shown=shown, right=right[:shown].sum(), wanted=wanted, first=right[:1].sum()
-                )
-                precisions[kind].append(
-                    min(1, (right.cumsum() / (1 + np.arange(len(hits))))[right].sum() / wanted)
-                )
-    print("\n| Example by | Searches | First hit right | Mean average precision | Precision | Recall |")
-    for kind, it in tallies.items():
-        print(
-            f"| {kind} | {len(precisions[kind])} | {it['first'] / len(precisions[kind]):.0%} | "
-            f"{np.mean(precisions[kind]):.0%} | {it['right'] / it['shown']:.0%} | "
-            f"{it['right'] / it['wanted']:.0%} |"
+                searches[kind].append((*np.reshape(hits, (-1, 2)).T, counts[word.text] - (name == other)))
+    print("\n| Example by | Searches | First hit right | Mean average precision | Precision, recall |")
+    for kind, own in searches.items():
+        first = np.mean([right[:1].sum() for _, right, _ in own])
+        average = np.mean([right.cumsum() / np.arange(1, len(right) + 1) @ right / n for _, right, n in own])
+        scores, right = (np.concatenate([it[column] for it in own]) for column in (0, 1))
+        wanted = sum(n for *_, n in own)
+        cuts = (
+            f"{right[scores >= least].mean():.0%}, {right[scores >= least].sum() / wanted:.0%} at {least}"
+            for least in (0.65, 0.7, 0.75)
         )
+        print(f"| {kind} | {len(own)} | {first:.0%} | {average:.0%} | {'; '.join(cuts)} |")
 
 
 def dictionary(data: Path, work: Path) -> None:
@@ -215,7 +207,7 @@ def growth(data: Path, work: Path, minutes: tuple[int, ...] = (30, 120)) -> None
                 )
                 first, rest = np.divmod(steps % (len(speech) - 1), 1)
                 file.write((1 - rest) * speech[first.astype(int)] + rest * speech[first.astype(int) + 1])
-        call = "import earmark; from sys import argv as a; earmark.index(a[1], out=a[2], home=a[3], only=['terms'])"
+        call = "import earmark, sys; a = sys.argv; earmark.index(a[1], out=a[2], home=a[3], only=['terms'])"
         peak = "; print(next(it for it in open('/proc/self/status') if 'VmHWM' in it).split()[1])"
         with tempfile.TemporaryDirectory() as home:
             kilobytes = subprocess.check_output([sys.executable, "-c", call + peak, path, work / "out", home])

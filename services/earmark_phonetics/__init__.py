@@ -1,6 +1,7 @@
 """Phones, prosody, recurring terms, and topics that need no transcript."""
 
 from earmark.files import Files
+from earmark.records.index import Playback
 from earmark.records.media import Media
 from earmark.records.sounds import Sounds
 from earmark.records.speakers import Speakers
@@ -25,7 +26,7 @@ def stretches(ingest: Media, sounds: Sounds, transcript: Transcript | None, file
     return plan(ingest, sounds, transcript, files)
 
 
-@stage(version=1, audio_only=True, when=_never, sharded_by="stretches", models=fingerprints)
+@stage(version=2, audio_only=True, when=_never, sharded_by="stretches", models=fingerprints)
 def phones(ingest: Media, stretches: Stretches, shard: int, files: Files) -> Examined:
     from earmark_phonetics.examination import examine
 
@@ -43,6 +44,7 @@ def terms(phones: list[Examined], settings: PhoneticSettings, files: Files) -> T
 def annotation(
     phones: list[Examined],
     terms: Terms | None,
+    playback: Playback,  # Needed so that the report can play the terms.
     sounds: Sounds,
     speakers: Speakers | None,
     transcript: Transcript | None,

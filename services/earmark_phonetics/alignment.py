@@ -29,7 +29,7 @@ Aligned = list[Phone] | None
 
 
 def _pcm(samples: Floats) -> bytes:
-    return (samples.clip(-1, 1) * np.float32(32767)).astype("<i2").tobytes()
+    return np.asarray(samples.clip(-1, 1) * np.float32(32767), "<i2").tobytes()
 
 
 def _decode(decoder: Decoder, sound: bytes) -> None:

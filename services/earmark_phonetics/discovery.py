@@ -20,7 +20,7 @@ from earmark_phonetics.hearing import STEP_MS
 from earmark_phonetics.matching import REACH, find_matches
 from earmark_phonetics.records import Examined, Terms
 
-BLOCK_STRETCHES = 6  # of one channel, searched together: half an hour
+BLOCK_STRETCHES = 6  # searched together, counting each channel's: half an hour of sound
 REMEMBERED_TERMS = 5000
 SPELLINGS_COMPARED = 20
 

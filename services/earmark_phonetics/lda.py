@@ -129,7 +129,7 @@ def _telling(uses: NDArray[np.float64], totals: NDArray[np.float64]) -> list[int
 def _typical(shares: NDArray[np.float64], topic: int, passages: Sequence[Passage]) -> list[int]:
     """Each recording's best passage comes before any one's second best."""
     places: dict[str | None, int] = defaultdict(int)
-    ranked = []
+    ranked: list[tuple[bool, int, int, int]] = []
     for n in np.argsort(-shares[:, topic], kind="stable")[: 50 * PASSAGES_SHOWN].tolist():
         if shares[n].argmax() == topic:
             places[passages[n].at.recording] += 1

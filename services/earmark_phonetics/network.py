@@ -35,7 +35,12 @@ def normalised(levels: Floats, width: int = MEAN_FRAMES) -> Floats:
 
 
 def in_context(frames: Floats, at: Positions) -> Floats:
-    return frames[(at[:, None] + CONTEXT).clip(0, len(frames) - 1)].reshape(len(at), len(CONTEXT) * BANDS)
+    return _around(frames, at, CONTEXT)
+
+
+def _around(rows: Floats, at: Positions, offsets: Positions) -> Floats:
+    near = np.take(rows, at[:, None] + offsets, axis=0, mode="clip")
+    return near.reshape(len(at), len(offsets) * rows.shape[1])
 
 
 @once
@@ -71,9 +76,7 @@ def paired(vectors: Floats, spoken: NDArray[np.bool_]) -> Floats:
 
 
 def around_edges(vectors: Floats, at: Positions) -> Floats:
-    return vectors[:, :EDGE_COLUMNS][(at[:, None] + EDGE_CONTEXT).clip(0, len(vectors) - 1)].reshape(
-        len(at), -1
-    )
+    return _around(vectors[:, :EDGE_COLUMNS], at, EDGE_CONTEXT)
 
 
 def word_edges(vectors: Floats) -> Floats:

@@ -19,7 +19,8 @@ PLAYABLE_COPY = "audio.m4a"
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[Media, list[Audio]]]:
     """What ingest makes of a file, or of the playable copy in a results folder, and each of its channels."""
-    path = path / PLAYABLE_COPY if path.is_dir() else path
+    if path.is_dir() and not (path := path / PLAYABLE_COPY).exists():
+        raise InputError(f"{path.parent} has no {PLAYABLE_COPY}; name the recording's own file")
     with tempfile.TemporaryDirectory(prefix="earmark-") as scratch, ExitStack() as stack:
         try:
             if not stat.S_ISREG(path.stat().st_mode):

@@ -25,7 +25,7 @@ _ARPABET = {
     "h": "HH", "x": "K", "j": "Y", **{letter: letter.upper() for letter in "bdfklmnprstvwz"},
 }  # fmt: skip
 _FROM_IPA = {"en": _ARPABET, "es": {it: it for it in spanish.MODELS} | spanish.ALLOPHONES}
-_PART = re.compile(r"\d+(?:[.,:]\d+)*(?:st|nd|rd|th|s)?|[a-zà-öø-ž]+(?:'[a-z]+)*|[$€£%&+@]")
+_PART = re.compile(r"[0-9]+(?:[.,:][0-9]+)*(?:st|nd|rd|th|s)?|[a-zà-öø-ž]+(?:'[a-z]+)*|[$€£%&+@]")
 _PRICE = re.compile(r"([$€£])(\d+(?:,\d{3})*)(?:\.(\d\d))?")
 _YEAR = re.compile(r"(1[1-9]|20)([1-9]\ds?)")
 

@@ -14,7 +14,8 @@ from earmark_phonetics.praat import LOCK
 
 BLOCK_MS, MARGIN_MS = 20_000, 200
 LOWEST_HZ, HIGHEST_HZ = 60, 600
-PAUSE_BELOW_DB = 38  # the loudest moment of the block's speech
+PAUSE_BELOW_DB = 20, 38  # the loudest speech of the block: at least, and at most
+ABOVE_FLOOR_DB = 7  # Between those limits, a pause is this near to the block's quietest moments.
 SHORTEST_PAUSE_MS = 180  # A shorter silence may be the closure of a consonant.
 
 
@@ -37,7 +38,9 @@ def measure(audio: Audio, stretch: Span, speech: Timeline) -> tuple[Floats, list
             spoken[frames_of(part, block)] = True
         rows[~spoken, PITCH] = np.nan
         loudest = float(rows[spoken, ENVELOPE].max(initial=1e-4))
-        runs = _librosa()[1](samples, top_db=PAUSE_BELOW_DB, ref=loudest, frame_length=WINDOW, hop_length=HOP)
+        floor = np.quantile(rows[:, ENVELOPE], 0.05) + 1e-9
+        depth_db = np.clip(20 * np.log10(loudest / floor) - ABOVE_FLOOR_DB, *PAUSE_BELOW_DB)
+        runs = _librosa()[1](samples, top_db=depth_db, ref=loudest, frame_length=WINDOW, hop_length=HOP)
         for first, stop in (
             (runs * HOP_MS // HOP + start_ms - MARGIN_MS).clip(start_ms, block.end_ms).tolist()
         ):

@@ -61,9 +61,9 @@ def spot(example: Floats, vectors: Floats, least: float) -> list[tuple[int, int,
     nowhere = np.full(len(steps), -np.inf)
     # Each row of the example is scored once on every path, so totals can be compared.
     totals, origins = [nowhere, np.zeros(len(steps))], [steps, steps + 1]
-    previous = np.zeros(len(vectors), np.float32)
+    previous: Floats = np.zeros(len(vectors), np.float32)
     for row in example:
-        own = vectors @ row if row.any() else (~vectors.any(axis=1)).astype(np.float32) / 2 + 0.5
+        own = vectors @ row if row.any() else np.where(vectors.any(axis=1), 0.5, 1).astype(np.float32)
         options = np.stack(
             [totals[1][1:-1], totals[1][:-2] - WARP_COST, totals[0][1:-1] + previous - WARP_COST]
         )

@@ -78,7 +78,7 @@ def analyse(files):
         phones = [service.phones.run(media, stretches, n, files) for n in range(stretches.shard_count)]
         terms = service.terms.run(phones, PhoneticSettings(), files)
         made = service.annotation.run(
-            phones, terms, sounds, speakers, transcript, AnnotationSettings(**settings), files
+            phones, terms, None, sounds, speakers, transcript, AnnotationSettings(**settings), files
         )
         return made, transcript and service.phonetics.run(
             transcript, phones, terms, PhoneticSettings(), files

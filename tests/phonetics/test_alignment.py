@@ -12,7 +12,8 @@ from earmark.records.transcript import Word
 from earmark.timeline import span
 from earmark_phonetics import planning
 from earmark_phonetics.edges import retimed
-from earmark_phonetics.pronunciation import pronunciations
+from earmark_phonetics.network import PHONES
+from earmark_phonetics.pronunciation import model_of, pronunciations
 from earmark_phonetics.records import AlignedWord
 from earmark_phonetics.warping import warp
 
@@ -125,6 +126,11 @@ def test_stretches_are_cut_at_pauses_and_lose_nothing(say, analyse, tiers, monke
 )
 def test_pronunciations(text, language, wanted):
     assert tuple(wanted.split()) in pronunciations(text, language)
+
+
+@given(some.text("aeñç'’-.,:$%&@+0123456789٣²ßİ石 ", max_size=12), some.sampled_from(["en", "es"]))
+def test_any_text_is_said_in_phones_that_have_a_model(text, language):
+    assert {model_of(symbol) for way in pronunciations(text, language) for symbol in way} <= set(PHONES)
 
 
 @given(some.lists(some.tuples(some.integers(0, 300), some.integers(-400, 400), some.booleans()), min_size=1))
