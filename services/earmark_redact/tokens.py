@@ -19,7 +19,7 @@ _UNSURE = 0.5
 _TOKEN = regex.compile(r"\d+(?:[.,:/]\d+)*|\p{Han}|(?:(?!\p{Han})[\p{L}\p{M}])+|[\p{Sc}@%_]")
 _ACCENTS, _INVISIBLE = re.compile("[\u0300-\u036f]"), re.compile("[\u200b-\u200f\u2060]")
 _LONG_WORD = re.compile(r"[^\W\d]{5}")
-_PLACEHOLDER = re.compile(rf"\[({'|'.join(Kind)})\]")
+_PLACEHOLDER = re.compile(rf"\W*\[({'|'.join(Kind)})\]\W*")
 
 
 @dataclass(slots=True)
@@ -65,7 +65,7 @@ class Detail(NamedTuple):
 def placeholders(words: list[Word], start: int = 0) -> Iterator[tuple[int, Kind]]:
     """The position of the first of each placeholder's two words."""
     for n, (word, following) in enumerate(pairwise(words), start):
-        if "[" in word.text and (found := _PLACEHOLDER.search(f"{word.text} {following.text}")):
+        if "[" in word.text and (found := _PLACEHOLDER.fullmatch(f"{word.text} {following.text}")):
             yield n, Kind(found[1])
 
 

@@ -23,6 +23,7 @@ def clean(dialogue, language="en", own=(), voices=True):
 
 REMOVED = {
     "It is 4111 1111 1111 1111, thanks.": "It is [card number], thanks.",
+    "Put [card number]:4111111111111111 there.": "Put [card [card number] there.",
     "4111-1111-1111-1111": "[card number]",
     "Take 378282246310005 for that.": "Take [card number] for that.",
     "It's 4,111,111,111,111,111.": "It's [card number].",
