@@ -47,7 +47,7 @@ def _method(settings: SpeakerSettings) -> Method:
 
 
 @stage(
-    version=3,
+    version=4,
     audio_only=True,
     models=lambda settings: _method(settings).fingerprints,
     load=lambda settings: _method(settings).load(),

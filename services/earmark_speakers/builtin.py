@@ -20,6 +20,7 @@ SHORTEST = 600 // CELL_MS
 SURE_PAUSE = 0.85
 RELATED = 0.5  # the cosine from which two clusters may be one person
 SEPARATE = 3.8  # standard deviations of their pieces between two people
+RECURRING = 2  # times as much speech in all as in any one stretch
 CHANCE_S = 6.0  # Clusters this short lie one more standard deviation apart by chance.
 
 
@@ -55,8 +56,13 @@ def _one_voice(cells: Cells, labels: Numbers) -> tuple[int, int] | None:
     starts = _pieces(cells, starts_of(labels))
     (seconds, sums), owners = cells.sums(starts), labels[starts]
     offsets, heard_s = sums / seconds[:, None] - means[owners], presence(owners, seconds)
+    alike = unit(means) @ unit(means).T - 2 * np.eye(len(means))
+    # An odd sound that recurs, such as a jingle, adds up over hours though it never lasts as a speaker does.
+    odd = (heard_s < SPACE.least_s) & (np.bincount(owners, seconds) > RECURRING * heard_s)
+    if odd.any():
+        return int(odd.argmax()), int(alike[odd.argmax()].argmax())
     shortfalls = {}
-    for a, b in np.argwhere(np.triu(unit(means) @ unit(means).T > RELATED, 1)).tolist():
+    for a, b in np.argwhere(np.triu(alike > RELATED, 1)).tolist():
         axis, members = np.linalg.solve(covariance, means[a] - means[b]), np.isin(owners, (a, b))
         scatter = np.sqrt(np.average(np.square(offsets[members] @ axis), weights=seconds[members]))
         needed = SEPARATE + np.square(CHANCE_S / heard_s[[a, b]].min())
