@@ -19,7 +19,7 @@ COPY shared shared
 COPY services services
 COPY samples samples
 RUN pip install --no-deps .
-ENV HF_HOME=/models/hub EARMARK_CACHE=/models/earmark EARMARK_HOME=/library
+ENV HF_HOME=/models/hub EARMARK_CACHE=/models/earmark NUMBA_CACHE_DIR=/models/numba EARMARK_HOME=/library
 USER 10001:10001
 WORKDIR /work
 ENTRYPOINT ["earmark"]

@@ -64,6 +64,7 @@ services:
     environment:
       MINIO_ROOT_USER: earmark
       MINIO_ROOT_PASSWORD: ${STORE_PASSWORD:?run make .env}
+      MINIO_API_DELETE_CLEANUP_INTERVAL: 10s # How long deleted files, unredacted ones too, stay on its disk.
       MINIO_BROWSER: "off"
       MINIO_UPDATE: "off"
     volumes: [store:/data]

@@ -15,6 +15,8 @@ spec:
           env:
             - {name: MINIO_ROOT_USER, value: earmark}
             - {name: MINIO_ROOT_PASSWORD, valueFrom: {secretKeyRef: {name: earmark, key: STORE_PASSWORD}}}
+            # How long deleted files, unredacted ones too, stay on its disk.
+            - {name: MINIO_API_DELETE_CLEANUP_INTERVAL, value: 10s}
             - {name: MINIO_BROWSER, value: "off"}
             - {name: MINIO_UPDATE, value: "off"}
           ports: [{name: s3, containerPort: 9000}]

@@ -67,8 +67,8 @@ items:
       minReplicaCount: 1
       maxReplicaCount: 8
       triggers:
-        - {type: nats-jetstream, metadata: {<<: *queue, consumer: tasks-phonetics-batch}}
-        - {type: nats-jetstream, metadata: {<<: *queue, consumer: tasks-phonetics-urgent}}
+        - {type: nats-jetstream, metadata: {<<: *queue, consumer: tasks-phones-batch}}
+        - {type: nats-jetstream, metadata: {<<: *queue, consumer: tasks-phones-urgent}}
   - apiVersion: keda.sh/v1alpha1
     kind: ScaledObject
     metadata: {name: publish}
