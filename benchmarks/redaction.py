@@ -31,7 +31,7 @@ from earmark_redact import RedactSettings, redact
 from earmark_redact.text import cleaned
 from keywords import rows, spoken
 
-COUNTS = {"development": 44, "second": 30, "third": 104}
+COUNTS = {"development": 44, "held_out": 104}
 STEP_MS = 10
 
 

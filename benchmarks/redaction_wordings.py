@@ -1,7 +1,8 @@
 """What is said in the synthetic calls. All of it is invented, and written by a model.
 
 A scene's turns are parted by ` | `, with A for the agent and C for the caller. `{card}` is a detail to
-remove, and `<...>` a number that has to stay. The rules were written from the `development` set.
+remove, and `<...>` a number that has to stay. No rule was written from the `held_out` set's results;
+whoever does that has to replace the set.
 """
 
 import re
@@ -65,146 +66,75 @@ DEVELOPMENT = {
     },
 }
 
-SECOND = {
+HELD_OUT = {
     "en": {
         "card": [
-            "A: Whenever you like. | C: Right, here we go, {card}, did you get all that?",
-            "C: I've got a new one, so put it on {card} instead.",
-            "A: I need the sixteen numbers. | C: They are {card}. | A: Valid until? | C: {expiry plain}.",
-            "A: Let me repeat that, {card plain}, is that right? | C: That's it.",
-            "C: Use my wife's Mastercard, it reads {card}, and it runs to {expiry plain}.",
-            "A: How will you settle it? | C: By credit card, {card}. | A: C V C? | C: It says {code plain}.",
-            "C: The bank sent me {card}, with {code plain} behind it.",
-            "A: Could you say it slowly? | C: Sure, {card hesitant}."
-            " | A: Month and year? | C: {expiry plain}.",
-            "A: Start with the payment details. | C: {card prompted}."
-            " | A: Turn it over for me. | C: {code plain}.",
+            "A: Over to you. | C: The plastic says {card}, end of story.",
+            "C: Please stop using the blue one and take {card} in future.",
+            "A: Which card pays the deposit? | C: This one, {card}. | A: Valid to? | C: {expiry plain}.",
+            "A: Checking that with you, {card plain}. | C: Spot on.",
+            "C: My husband's Discover is {card}, and it expires {expiry plain}.",
+            "A: Read out the front for me. | C: {card hesitant}. | A: And the back? | C: {code plain}.",
+            "C: Run it through {card}, security digits {code plain}.",
+            "A: I'll type as you talk. | C: {card prompted}.",
+            "A: The payment bounced, have you another? | C: Try {card}. | A: Expiry date? | C: {expiry plain}.",
         ],
         "other": [
-            "A: Where can we get hold of you? | C: On {phone}, most days.",
-            "C: If we get cut off, I'm on {phone}.",
-            "C: My daughter's mobile is {phone}.",
-            "A: Where shall the receipt go? | C: Use {email plain}.",
-            "C: I log in as {email plain}, I think.",
-            "C: It should go into my savings, {account}.",
-            "A: And the membership number on your letter? | C: That would be {account}.",
-            "A: I need your tax I D to go on. | C: Fine, {identity}.",
-            "C: The passport number reads {identity}.",
-            "A: Please key in your customer number. | C: {account keyed}",
-            "A: Which account is it? | C: The one that ends in {ending plain}.",
+            "A: A number for the courier? | C: He can have {phone}.",
+            "C: During the day I answer {phone}.",
+            "C: Leave a message on {phone}.",
+            "A: Which email do you check? | C: Mostly {email plain}.",
+            "C: The invoice belongs with {email plain}.",
+            "C: Our joint account is {account}.",
+            "A: Customer reference, if you have it? | C: Here it is, {account}.",
+            "A: Your national insurance number? | C: It starts {identity}.",
+            "C: On my I D card it says {identity}.",
+            "A: Tap in your passcode now. | C: {ending keyed}",
+            "A: I can see one ending with {ending plain}.",
         ],
         "innocent": [
-            "C: You took <47 pounds 99> last month.",
-            "A: We have <36 seats> left for <the 22nd of October>.",
-            "C: I waited <45 minutes> yesterday.",
-            "A: The shop opens at <8 45> tomorrow.",
-            "C: The meter shows <3150 kilowatt hours>.",
-            "A: I can offer <15 percent> off, which saves <120 euros>.",
-            "C: We moved house in <nineteen ninety eight>.",
-            "A: The deposit will be <2400 dollars>.",
+            "C: The repair cost <428 pounds>.",
+            "A: We hold <64 crates> until <May 17th>.",
+            "C: The engineer stayed <3 hours>.",
+            "A: Your slot is at <11 40> on Friday.",
+            "C: The lorry weighs <7500 kilos>.",
+            "A: The rate drops to <2.9 percent> after <18 months>.",
+            "C: I signed up in <twenty fourteen>.",
+            "A: The excess is <1350 dollars>.",
         ],
-        "hesitations": ["er", "let's see", "one second", "what's that", "then it's"],
-        "prompts": ["Mm hm.", "Got it.", "I'm with you.", "And the next?"],
-        "names": ["sarah dot nolan", "d, r, patel 7", "tom dash baker", "blue fox 22", "helen"],
-        "domains": ["at gmail dot com", "at city college dot e d u", "at fast post dot net"],
+        "hesitations": ["let me look", "hold on", "it's smudged", "next is", "um"],
+        "prompts": ["Right.", "Carry on.", "Noted.", "Yes, go ahead."],
+        "names": ["nina dot foster", "r, t, hughes 12", "owen underscore bell", "orders", "grey heron 7"],
+        "domains": ["at yahoo dot com", "at stone mill dot org dot u k", "at blue harbour dot net"],
     },
     "es": {
         "card": [
-            "A: Cuando quiera. | C: Apunte, {card}. | A: Fecha de caducidad? | C: {expiry plain}.",
-            "C: Cárguelo a la de crédito, que es la {card}.",
-            "A: Le repito, {card plain}, correcto? | C: Eso es.",
-            "A: Necesito los dieciséis números. | C: Son {card}. | A: Y el C V V? | C: {code plain}.",
+            "A: Le escucho. | C: La nueva es {card}. | A: Vencimiento? | C: {expiry plain}.",
+            "C: Mejor cóbrelo de la {card}.",
+            "A: Confirmo, {card plain}. | C: Así es.",
+            "A: Léame la tarjeta. | C: Dice {card}. | A: El código del reverso? | C: {code plain}.",
         ],
         "other": [
-            "C: Me localizan en el {phone}.",
-            "A: Un móvil de contacto? | C: El {phone}.",
-            "C: Mándemelo a {email plain}.",
-            "C: Ingréselo en mi cuenta, la {account}.",
-            "A: Su documento de identidad? | C: {identity}.",
+            "C: Por las tardes estoy en el {phone}.",
+            "A: Un teléfono para el repartidor? | C: {phone}.",
+            "A: A qué correo? | C: A {email plain}.",
+            "A: Su número de cliente? | C: {account}.",
+            "C: Mi cédula es la {identity}.",
         ],
         "innocent": [
-            "C: Me cobraron <47 euros> de más.",
-            "A: Quedan <36 plazas> para el <22 de octubre>.",
-            "A: Abrimos a las <9 y cuarto>.",
-            "C: Llevo <45 minutos> esperando.",
+            "C: La reparación costó <428 euros>.",
+            "A: Guardamos <64 cajas> hasta el <17 de mayo>.",
+            "A: Su cita es a las <11 y veinte>.",
+            "C: El técnico tardó <3 horas>.",
         ],
-        "hesitations": ["este", "un momento", "luego"],
-        "prompts": ["Ajá.", "De acuerdo.", "Le escucho."],
-        "names": ["carmen punto ruiz", "pedro soto 7"],
-        "domains": ["arroba gmail punto com", "arroba empresa punto es"],
+        "hesitations": ["pues", "un segundo", "sigue"],
+        "prompts": ["Bien.", "Anotado.", "Dígame."],
+        "names": ["elena punto ramos", "diego luna 3"],
+        "domains": ["arroba yahoo punto com", "arroba taller punto es"],
     },
 }
 
-THIRD = {
-    "en": {
-        "card": [
-            "A: Fire away. | C: So we have {card}, that's the lot.",
-            "C: Swap the old one for {card} from now on.",
-            "A: What's embossed on it? | C: I can see {card}. | A: Good till when? | C: {expiry plain}.",
-            "A: I have it down as {card plain}. | C: Correct.",
-            "C: It's a company Amex, number {card}, out of date in {expiry plain}.",
-            "A: Tell me the card we should bill. | C: {card hesitant}."
-            " | A: Verification code? | C: {code plain}.",
-            "C: Charge {card}, the C V V being {code plain}.",
-            "A: A few digits at a time, please. | C: {card prompted}.",
-            "A: I'm ready for the new details. | C: Lovely, {card}. | A: Expiration? | C: {expiry plain}.",
-        ],
-        "other": [
-            "A: How do we contact you? | C: Try {phone}.",
-            "C: My cell has changed to {phone}.",
-            "C: Text the driver on {phone}.",
-            "A: Where do you want the statement? | C: At {email plain}.",
-            "C: My work address is {email plain}.",
-            "C: The current account is {account}.",
-            "A: Policy number, please? | C: I make it {account}.",
-            "A: Confirm your national I D for me. | C: {identity}.",
-            "C: My driving licence says {identity}.",
-            "A: Type the code we sent you. | C: {ending keyed}",
-            "A: Is it the card finishing {ending plain}?",
-        ],
-        "innocent": [
-            "C: The quote was <315 dollars>.",
-            "A: We shipped <18 pallets> on <July 9th>.",
-            "C: My flight left <2 hours> late.",
-            "A: Lines close at <6 15> tonight.",
-            "C: The van has done <64000 miles>.",
-            "A: Interest is <4.5 percent> over <24 months>.",
-            "C: I opened it in <two thousand and six>.",
-            "A: You'll get back <1875 euros>.",
-        ],
-        "hesitations": ["hmm", "bear with me", "where was I", "after that", "erm"],
-        "prompts": ["Yep.", "Keep going.", "Thank you.", "I have that."],
-        "names": ["lucy dot grant 5", "m, j, osborne", "kevin underscore shaw", "accounts", "red kite 90"],
-        "domains": ["at hotmail dot com", "at river bank dot co dot u k", "at green line dot i o"],
-    },
-    "es": {
-        "card": [
-            "A: Adelante. | C: Mire, {card}. | A: Cuándo caduca? | C: En {expiry plain}.",
-            "C: Quiero cambiarla por la {card}.",
-            "A: Tengo anotado {card plain}. | C: Exacto.",
-            "A: Qué pone en su tarjeta? | C: Pone {card}. | A: Y por detrás? | C: {code plain}.",
-        ],
-        "other": [
-            "C: Pueden llamarme al {phone}.",
-            "A: Su celular? | C: Es el {phone}.",
-            "C: Mi dirección es {email plain}.",
-            "A: Número de póliza? | C: {account}.",
-            "C: Mi pasaporte es el {identity}.",
-        ],
-        "innocent": [
-            "C: El presupuesto era de <315 pesos>.",
-            "A: Enviamos <18 paquetes> el <9 de julio>.",
-            "A: Cerramos a las <6 y media>.",
-            "A: El interés es del <4 por ciento>.",
-        ],
-        "hesitations": ["em", "espere", "después"],
-        "prompts": ["Ya.", "Muy bien.", "Continúe."],
-        "names": ["lucía punto vega 5", "andrés mora"],
-        "domains": ["arroba hotmail punto com", "arroba tienda punto es"],
-    },
-}
-
-SETS = {"development": DEVELOPMENT, "second": SECOND, "third": THIRD}
+SETS = {"development": DEVELOPMENT, "held_out": HELD_OUT}
 GROUPS = {
     "development": {
         "card": [(4, 4, 4, 4), (4, 4, 4, 4), (4, 6, 5), (8, 8)],
@@ -212,23 +142,16 @@ GROUPS = {
         "account": [(4, 4), (3, 3, 4)],
         "identity": [(3, 2, 4), (4, 4)],
     },
-    "second": {
-        "card": [(4, 4, 4, 4), (4, 4, 4, 4), (4, 4, 4, 3), (2,) * 8, (3, 3, 3, 3, 4), (6, 6, 4), (16,)],
-        "phone": [(4, 3, 4), (3, 4), (2, 2, 2, 2, 2), (10,)],
-        "account": [(8,), (2, 4, 4), (6, 6)],
-        "identity": [(9,), (3, 3, 3), (2, 3, 3)],
-    },
-    "third": {
-        "card": [(4, 4, 4, 4), (4, 4, 4, 4), (4, 8, 4), (5, 5, 5), (4, 2, 2, 4, 4), (12, 4), (4, 4, 4, 4, 3)],
-        "phone": [(5, 3, 3), (1, 3, 3, 4), (3, 2, 2, 2), (4, 4)],
-        "account": [(3, 5), (4, 4, 2), (7,)],
-        "identity": [(4, 5), (2, 2, 2, 2), (3, 3, 4)],
+    "held_out": {
+        "card": [(4, 4, 4, 4), (4, 4, 4, 4), (4, 6, 5), (2,) * 8, (8, 4, 4), (3, 3, 3, 3, 4), (16,)],
+        "phone": [(3, 3, 4), (5, 6), (2, 2, 2, 2, 2), (3, 4)],
+        "account": [(8,), (5, 4), (3, 3, 3, 3)],
+        "identity": [(2, 2, 2, 3), (3, 2, 4), (8,)],
     },
 }
 READINGS = {
     "development": ("digits", "digits", "doubles", "pairs"),
-    "second": ("digits", "digits", "doubles", "pairs", "hundreds"),
-    "third": ("digits", "digits", "doubles", "doubles", "pairs", "pairs", "hundreds"),
+    "held_out": ("digits", "digits", "doubles", "doubles", "pairs", "pairs", "hundreds"),
 }
 MONTHS = {
     "en": ("January", "April", "July", "September", "November"),

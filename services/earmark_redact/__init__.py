@@ -29,7 +29,7 @@ class RedactSettings(Settings):
 
 
 @stage(
-    version=6,
+    version=7,
     when=lambda settings: settings.redact,
     hides=True,
     revises=("ingest", "sounds", "speakers", "transcript"),

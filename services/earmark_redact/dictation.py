@@ -11,6 +11,7 @@ from earmark_redact.cues import Cue, Cues
 from earmark_redact.doubt import doubted_beyond
 from earmark_redact.figures import Reading, figures_in
 from earmark_redact.lexicon import SOUND_ALIKES, Kind
+from earmark_redact.mishearing import with_misheard_digits
 from earmark_redact.runs import Run, is_filler, is_spelt, passes_luhn, runs_of
 from earmark_redact.tokens import Detail, Tokens
 
@@ -28,6 +29,7 @@ class Dictation:
         figures = [
             it for it in figures_in(tokens, asked) if not cues.places.issuperset(range(it.first, it.stop))
         ]
+        figures = with_misheard_digits(tokens, figures)
         measures = [
             range(it.first, it.stop) for it in figures if it.reading in (Reading.MEASURE, Reading.DATE)
         ]
@@ -100,7 +102,7 @@ class Dictation:
         return (
             any(it.kind in (Kind.CARD, Kind.CODE) for it in self._cues.ending(start, cue.stop + _NEARBY))
             or any(map(self._kinds.get, range(self._run_after(start), self._run_after(cue.first))))
-            or any(self._tokens.removed.get(n) is Kind.CARD for n in range(start, cue.first))
+            or any(self._tokens.removed.get(n) in (Kind.CARD, Kind.UNCLEAR) for n in range(start, cue.first))
         )
 
     def _run_after(self, place: int) -> int:
@@ -190,6 +192,10 @@ class Dictation:
                 "alphabet"
             )
             alike = token.text in SOUND_ALIKES and (token.pauses if step > 0 else len(tokens[end].text) < 4)
+            # Such as "real, real, real" for zeros.
+            alike |= token.confidence < 1 and any(
+                0 <= m < len(tokens) and tokens[m].text == token.text for m in (n - 1, n + 1)
+            )
             if not (alike or (letter and kind in (Kind.ACCOUNT, Kind.IDENTITY, Kind.NUMBER))):
                 return
             yield n

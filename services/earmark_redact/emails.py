@@ -12,9 +12,11 @@ from earmark_redact.tokens import Detail, Tokens
 
 _REACH = 40  # tokens
 _NAME_WORDS, _DOMAIN_WORDS = 5, 4
-_INTERJECTION = 8  # tokens
+_INTERJECTION, _PROMPT = 8, 3  # tokens. A longer question asks for something new.
 _LABELS = 3  # in a site's name, as in docs.example.org
-_SPELLING = 3  # letters
+_SPELLING, _SHORTEST = 3, 9  # letters
+_SITE_REACH = 6  # tokens
+_SURE = 0.85
 
 
 class Addresses:
@@ -56,29 +58,44 @@ class Addresses:
 
     def _is_ending(self, n: int) -> bool:
         tokens = self._tokens
-        if not n or n not in tokens.among("endings"):
+        dotted = n > 0 and tokens[n - 1].glued and tokens[n - 1].after == "."
+        if n in tokens.among("endings"):
+            return dotted or n - 1 in tokens.among("dot")
+        # An ending that is cut short or misheard, as in "example.e".
+        letters, text = sum(map(str.isalpha, tokens[n].word.text)), tokens[n].text
+        shaped = dotted and letters >= _SHORTEST and text.isalpha() and len(text) <= _SPELLING
+        return shaped and tokens[n].confidence < _SURE
+
+    def _is_misheard(self, end: int) -> bool:
+        """Recognition is sure of well-known sites, and runs the parts of an address together."""
+        tokens, start = self._tokens, end
+        while start and tokens[start - 1].glued:
+            start -= 1
+        if not tokens.among("sites").isdisjoint(range(start - _SITE_REACH, end + 2)):
             return False
-        return (tokens[n - 1].glued and tokens[n - 1].after == ".") or n - 1 in tokens.among("dot")
+        return any(token.confidence < _SURE for token in tokens[max(0, start - 1) : end + 1])
 
     def _ending_at(self, end: int, provider: bool) -> list[int]:
         tokens = self._tokens
         domain, words = [end], 0
+        suspect = end in self._asked or (not provider and self._is_misheard(end))
         for n in self._before(end):
             if n in self._ats:
                 name = self._name_before(n)
-                doubtful = tokens[n].text == "at" and end not in self._asked
+                doubtful = tokens[n].text == "at" and not suspect
                 if name and not (doubtful and self._is_a_site(name, domain, provider)):
                     return [*name, n, *domain]
-                return domain if end in self._asked and not provider else []
+                return domain if suspect and not provider else []
             words += not (self._is_part(n) or self._joins(n, domain[-1]))
             if words > _DOMAIN_WORDS or (self._stands_before(n) and not self._joins(n, domain[-1])):
                 break
             domain.append(n)
         # The "at" is often lost, or heard as part of a word.
         labels = [tokens[n].text for n in domain if tokens[n].word is tokens[end].word]
-        doubted = tokens[end].unsure or (tokens[end].confidence < 1 and len(labels) > _LABELS)
-        misheard = doubted and len(labels) > 1 and "www" not in labels
-        return [end, *self._name_before(end)] if (end in self._asked or misheard) and not provider else []
+        many = tokens[end].confidence < 1 and len(labels) > _LABELS and "www" not in labels
+        joined = any(tokens[n].text == "underscore" for n in domain)
+        found = end in self._asked or (len(labels) > 1 and (suspect or many or joined))
+        return [end, *self._name_before(end)] if found and not provider else []
 
     def _is_a_site(self, name: list[int], domain: list[int], provider: bool) -> bool:
         """As in "buy tickets at example.com". A name has parts, or is announced, or opens a sentence."""
@@ -95,15 +112,17 @@ class Addresses:
 
     def _before(self, n: int) -> Iterator[int]:
         """The speaker's earlier tokens, latest first, passing over a short turn of the other party."""
-        tokens, skipped = self._tokens, 0
+        tokens, skipped, asks = self._tokens, 0, False
         for m in reversed(range(max(0, n - 2 * _REACH), n)):
             if tokens[m].voice == tokens[n].voice and not self._is_a_nod(m):
                 if tokens[m].text == REMOVED:
                     return
-                skipped = 0
+                skipped, asks = 0, False
                 yield m
-            elif (skipped := skipped + 1) > _INTERJECTION:
-                return
+            else:
+                skipped, asks = skipped + 1, asks or "?" in tokens[m].after
+                if skipped > (_PROMPT if asks else _INTERJECTION):
+                    return
 
     def _is_a_nod(self, n: int) -> bool:
         tokens = self._tokens

@@ -23,7 +23,7 @@ _ACCENTED = {
 }  # often typed bare
 _CONJUNCTIONS = frozenset({"and", "y", "et", "e"})
 _ARTICLES = frozenset({"un", "una"})
-_OTHER_MEANING = _ARTICLES | {"once"}
+_OTHER_MEANING = _ARTICLES | {"once", "mil", "miles"}
 _UNIT = 1_000_000  # From here on, a number's name is read as its unit.
 _LONGEST = 12  # words in one number
 _HAN_DIGITS = "零〇一幺二两三四五六七八九"

@@ -107,6 +107,29 @@ def test_amounts_quantities_dates_and_times_stay(said):
     assert clean(said) == said
 
 
+def misheard(text):
+    """The recogniser is fairly sure of each word, but not quite."""
+    (segment,) = make_transcript([text]).segments
+    words = [word.model_copy(update={"confidence": 0.82}) for word in segment.words]
+    return cleaned([segment.model_copy(update={"words": words})], [])[0].text
+
+
+@pytest.mark.parametrize(
+    ("heard", "left"),
+    [
+        ("It is 38.85, 67.65, 32.85, 66.00.", "It is [card number]."),
+        ("It is 4448, 88014, 111 times, 347 weeks, 616 weeks.", "It is [card number]."),
+        ("Send it at annlee90athotmal.com.", "Send it at [email address]."),
+        ("It is ann.leearovatienda.e", "It is [email address]"),
+        ("Go to greenline.io for that.", "Go to greenline.io for that."),
+        ("Call 2025550147 for 24 hours.", "Call [personal number] for 24 hours."),
+        ("They cost $38.85, $67.65, $32.85 and $66.00.", "They cost $38.85, $67.65, $32.85 and $66.00."),
+    ],
+)
+def test_a_misheard_detail_is_known_by_its_shape(heard, left):
+    assert misheard(heard) == left
+
+
 def test_amounts_stay_beside_a_detail():
     said = "Put £1,249 on 4242 4242 4242 4242 on March 3rd at 10:30 for 250 boxes to 221 Baker Street."
     assert clean(said) == said.replace("4242 4242 4242 4242", "[card number]")
