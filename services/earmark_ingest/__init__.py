@@ -34,7 +34,7 @@ class IngestSettings(LanguageSettings, ProfileSettings):
     )
 
 
-@stage(version=4)
+@stage(version=5)
 def ingest(source: Source, settings: IngestSettings, files: Files) -> Media:
     if source.is_text:
         from earmark_ingest.text import read_transcript

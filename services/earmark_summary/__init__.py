@@ -26,7 +26,7 @@ class SummarySettings(LanguageModelSettings):
     )
 
 
-@stage(version=3)
+@stage(version=4)
 def summary(
     transcript: Transcript,
     embed: Embeddings,

@@ -20,6 +20,9 @@ VAGUE_WORD, TITLE_WORD = 0.3, 1.6
 OPENING_LEMMAS = 10  # a chapter, and each speaker in it, tends to state the matter first
 MOSTLY_NEW = 0.4
 FIT_TO_PRINT, PLAIN_FAULT = -1.2, 0.4  # log odds: the least grade, and what a fault takes from a grade
+# Long talk has statements to spare. One is printed only if it is sound and speaks of its chapter's subject.
+FIT_IN_LONG_TALK, MOST_FAULTS = -0.5, 1.3
+BEST_GRADE, SOUND, ON_SUBJECT, ANECDOTE = 1.5, 0.5, 0.7, 0.8  # log odds
 PLEASANTRY, DENIAL, MISHEARD = 1.5, 1.5, 2.0  # faults
 
 
@@ -67,11 +70,14 @@ class Candidate(NamedTuple):
         return self.merit * new if new > MOSTLY_NEW * sum(self.weights.values()) else 0.0
 
 
-def candidates(material: Material, topic: Topic, title: str, scale: Weights) -> list[Candidate]:
+def candidates(
+    material: Material, topic: Topic, title: str, keywords: Sequence[str], scale: Weights
+) -> list[Candidate]:
     """A topic's statements and exchanges that are most worth their words, best first."""
     said = material.quotable(topic)
     counts = Counter(lemma for statement in material.of(topic) for lemma in statement.lemmas)
     titled = set(content_lemmas(title, material.language))
+    subjects = [set(content_lemmas(it, material.language)) for it in keywords]
     vectors = material.vectors[[statement.segment for statement in said]]
     centre = np.array([len(statement.lemmas) for statement in said], np.float32) @ vectors
     asked_in = material.vectors[[(statement.question or statement).segment for statement in said]]
@@ -102,6 +108,12 @@ def candidates(material: Material, topic: Topic, title: str, scale: Weights) -> 
                 + _interest(statement, scale)
             )
             fit = grade > FIT_TO_PRINT and statement.form.partial < 1.5 and not statement.is_question
+            if material.is_long:
+                named = sum(it <= weights.keys() for it in subjects)
+                in_title = len(titled & weights.keys()) / max(1, len(titled))
+                odds += SOUND * (min(grade, BEST_GRADE) - faults) + ON_SUBJECT * (bool(named) + in_title)
+                odds -= ANECDOTE * _is_anecdote(statement)
+                fit &= grade > FIT_IN_LONG_TALK and faults < MOST_FAULTS and bool(named or in_title)
             found.append(Candidate(statement, weights, math.exp(odds), fit))
         heard[statement.speaker] += len(statement.lemmas) * (not statement.is_pleasantry)
     found = [each for each in found if not each.statement.is_greeting] or found
@@ -116,6 +128,11 @@ def _faults(statement: Statement, material: Material) -> float:
         + DENIAL * (bool(statement.question) and statement.tokens[0].form in denials)
         + MISHEARD * sum(map(material.is_misheard, statement.tokens)) * (not material.is_brief)
     )
+
+
+def _is_anecdote(statement: Statement) -> bool:
+    own = lexicon(statement.language).listed("own")
+    return any(token.form.partition("'")[0] in own for token in statement.tokens)
 
 
 def _interest(statement: Statement, scale: Weights) -> float:

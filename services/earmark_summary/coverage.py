@@ -71,7 +71,7 @@ def summarise(
         topics, chapters, kept = [whole], [chapters[kept[0]]], [0]
     shortlist = SHORTLIST + words // len(kept) // 5
     scale = BRIEF if words < ROOM_FOR_OVERVIEW and material.length < LONGEST_TERSE else LONG
-    pools = {n: candidates(material, topics[n], chapters[n].title, scale) for n in kept}
+    pools = {n: candidates(material, topics[n], chapters[n].title, chapters[n].keywords, scale) for n in kept}
     if scale is LONG and any(each.fit_to_print for pool in pools.values() for each in pool):
         pools = {n: _printable(pool, material.is_brief, words / len(kept)) for n, pool in pools.items()}
     lengths = {n: sum(statement.length for statement in material.of(topics[n])) for n in kept}

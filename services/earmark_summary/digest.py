@@ -7,18 +7,20 @@ from earmark.language_model import language_model
 from earmark.records.keywords import Keywords
 from earmark.records.summary import Chapter, Digest, Summary, SummarySentence
 from earmark.records.topics import Topic
-from earmark.text import content_lemmas
+from earmark.text import content_lemmas, lexicon
+from earmark.text.reading import Reading
 from earmark_summary import SummarySettings, coverage, word_frequency
 from earmark_summary.authoring import Author
 from earmark_summary.candidates import LONG, candidates
+from earmark_summary.fluency import starts_with
 from earmark_summary.material import Material
 from earmark_summary.overview import FEWEST_SUBJECTS, Subject, Subjects, naming
 from earmark_summary.titles import ranked_titles
 from earmark_summary.wording import wording
 
-USUAL_WORDS, FEWEST_WORDS, MOST_WORDS = 100, 60, 220
-WORDS_A_CHAPTER = 30
-LONGEST_COURTESY = 250  # words in a chapter that only opens or closes the recording
+USUAL_WORDS, FEWEST_WORDS, MOST_WORDS = 100, 60, 200
+WORDS_A_CHAPTER = 25
+LONGEST_COURTESY, LONGEST_INTRODUCTION = 250, 450  # words in a chapter that only opens or closes
 LONGEST_GIST = 45  # words
 GIST_SHORTLIST = 12
 
@@ -87,9 +89,17 @@ def _courtesy(material: Material, topics: list[Topic], n: int) -> str | None:
     said, forms = material.of(topics[n]), wording(material.language)
     place = "opening" if n == 0 else "closing" if n == len(topics) - 1 else "aside"
     length = sum(statement.length for statement in said)
-    brief = length <= LONGEST_COURTESY and length < material.length / 10
-    polite = place != "aside" and brief and sum(statement.is_pleasantry for statement in said) >= 2
-    return forms.get(place) if len(topics) > 1 and (topics[n].off_topic or polite) else None
+    brief = length < material.length / 10
+    polite = place != "aside" and length <= LONGEST_COURTESY and sum(it.is_pleasantry for it in said) >= 2
+    if n == 0 and material.is_long and length <= LONGEST_INTRODUCTION:
+        polite |= any(map(_greets, material.readings[: topics[n].stop]))
+    return forms.get(place) if len(topics) > 1 and (topics[n].off_topic or (brief and polite)) else None
+
+
+def _greets(reading: Reading) -> bool:
+    known = lexicon(reading.segment.language)
+    phrases = known.listed("pleasantries") | known.listed("introductions")
+    return any(starts_with(reading.tokens[at : at + 3], phrases) for at in range(len(reading.tokens)))
 
 
 def _title(material: Material, topic: Topic, taken: list[set[str]]) -> str:
@@ -102,7 +112,7 @@ def _title(material: Material, topic: Topic, taken: list[set[str]]) -> str:
 
 def _gist(material: Material, topic: Topic, title: str, phrases: list[str]) -> str:
     """The one statement that best stands for a topic, or else its keywords."""
-    for each in candidates(material, topic, title, LONG)[:GIST_SHORTLIST]:
+    for each in candidates(material, topic, title, phrases, LONG)[:GIST_SHORTLIST]:
         if each.fit_to_print and material.cost(each.statement) <= LONGEST_GIST:
             return material.attributed(each.statement)
     about = Subjects(material)

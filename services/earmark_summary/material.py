@@ -27,6 +27,7 @@ from earmark_summary.statements import Statement, capitalised, statements
 from earmark_summary.usage import Usage
 from earmark_summary.wording import wording
 
+SHORTEST_LONG = 2000  # words: a talk, a programme or a meeting
 LONGEST_BRIEF = 400  # words: a short call or exchange
 SHORT_WORD_ZIPF = 5.0  # a real word of two letters is at least this common
 SAME_BREATH_MS = 30_000
@@ -47,6 +48,7 @@ class Material:
         self.length = sum(statement.length for statement in self.statements)
         """In words."""
         self.is_brief = self.length < LONGEST_BRIEF
+        self.is_long = self.length >= SHORTEST_LONG
         for statement in self.statements:
             if statement.speaker:
                 self.words_by_speaker[statement.speaker] += statement.length

@@ -15,6 +15,7 @@ from earmark_summary.statements import capitalised
 from earmark_summary.titles import ranked_subjects
 from earmark_summary.wording import listing, wording
 
+MAIN_KEYWORDS = 10
 MOST_SUBJECTS, FEWEST_SUBJECTS, MOST_SPEAKERS = 6, 3, 4
 WORDS_A_SUBJECT = 400  # spoken
 SHORTEST_INTERVIEW = 300  # words
@@ -50,15 +51,20 @@ def subjects(
     Where that makes few, the best keywords follow.
     """
     found = Subjects(material)
-    recurring = [keyword for keyword in keywords.keywords if len(keyword.mentions) > 1]
+    people = {it.text.lower() for it in keywords.entities if it.kind == "person" and material.is_long}
+    people |= {word for name in people for word in name.split()}
+    recurring = [it for it in keywords.keywords if len(it.mentions) > 1 and it.text.lower() not in people]
     for best in recurring[:1]:
         spread = sum(any(topics[n].overlap_ms(mention) for mention in best.mentions) for n in ranked)
         if spread > len(ranked) / 2:
             found.add_first_new([Subject(best.text, material.statements[0].time.at(0, 0))])
     for n in ranked if len(ranked) > 1 else []:
-        found.add_first_new(
-            Subject(text, topics[n], n) for text in ranked_subjects(material, material.of(topics[n]))
-        )
+        texts = [it for it in ranked_subjects(material, material.of(topics[n])) if it.lower() not in people]
+        if material.is_long:
+            # There a word alone, such as "table", says little, unless it is a main keyword.
+            main = {it.text.lower() for it in recurring[:MAIN_KEYWORDS]}
+            texts = [it for it in texts if " " in it or it.lower() in main]
+        found.add_first_new(Subject(text, topics[n], n) for text in texts)
     wanted = min(MOST_SUBJECTS, max(FEWEST_SUBJECTS, material.length // WORDS_A_SUBJECT))
     for keyword in recurring:
         if len(found) < wanted:

@@ -21,7 +21,8 @@ SMALL_WORD_GAIN = 0.1  # titles have their share of "of" and "in"
 # How well each kind of draft reads, against a whole noun phrase.
 PART, JOINED, QUESTION, QUOTED_QUESTION = 0.95, 0.9, 1.3, 1.7
 LISTED = {2: 0.74, 3: 0.58}  # by the number of phrases
-ONE_WORD, ADDRESS, DOUBT = 0.5, 0.7, 0.85
+ONE_WORD, ADDRESS, HEADLESS, DOUBT = 0.5, 0.7, 0.7, 0.85
+EMPTY_GERUNDS = frozenset({"doing", "going", "getting", "saying", "seeing", "putting", "calling", "trying"})
 SEEN, REPEATED = 0.9, 0.3  # for a listed phrase that an earlier title has, and for a whole title
 OPENING = 4  # statements
 LONGEST_TITLE = 80  # letters
@@ -42,15 +43,15 @@ class Draft(NamedTuple):
 def ranked_titles(material: Material, said: Sequence[Statement], taken: Sequence[set[str]] = ()) -> list[str]:
     """Titles for a chapter's statements, best first. `taken` has the lemmas of the titles before it."""
     judge = _Judge(material, said)
+    rules = grammar(material.language or "")
     seen = set[str]().union(*taken)
-    plain = [
-        draft
-        for draft in judge.phrases
-        if all(map(is_title_word, draft.tokens)) or grammar(material.language or "").head_first
-    ]
+    plain = [draft for draft in judge.phrases if all(map(is_title_word, draft.tokens)) or rules.head_first]
     lists = [
         Draft(
-            listing([draft.text for draft in sorted(group, key=judge.first_said)], material.language),
+            listing(
+                [_general(draft, material) for draft in sorted(group, key=judge.first_said)],
+                material.language,
+            ),
             [token for draft in group for token in draft.tokens],
             LISTED[size]
             * min(
@@ -67,7 +68,10 @@ def ranked_titles(material: Material, said: Sequence[Statement], taken: Sequence
         [statement for statement in said if statement.lemmas][:OPENING] if material.is_punctuated else []
     )
     headlines = [
-        draft for each in opening for draft in _headlines(each, material.readings[each.segment].text)
+        draft
+        for each in opening
+        for draft in _headlines(each, material.readings[each.segment].text)
+        if not all(is_vague(token, rules) for token in draft.tokens if is_title_word(token))
     ]
 
     def worth(draft: Draft) -> float:
@@ -144,7 +148,19 @@ def _soundness(draft: Draft, times: int, material: Material) -> float:
     doubts += 3 * (times == 1 and is_doubtful(draft.tokens, rules))
     doubts += is_vague(draft.tokens[-1], rules) + (not material.usage.is_subject(draft.text)) * (run == 1)
     doubts += 3 * (draft.text.lower() in material.usage.hidden)
+    doubts += 3 * (times == 1 and _opens_with_a_participle(draft, material))
     return math.pow(DOUBT, doubts)
+
+
+def _opens_with_a_participle(draft: Draft, material: Material) -> bool:
+    """As "titled Draft BIP" and "done on the engine" do, which belong to the words before them."""
+    first = draft.tokens[0]
+    is_past = first.form.endswith("ed") or first.form in ("done", "given", "made")
+    return material.language == "en" and is_past and first.text.islower()
+
+
+def _general(draft: Draft, material: Material) -> str:
+    return material.usage.in_general(draft.text) or draft.text
 
 
 def _lemmas(draft: Draft) -> set[str]:
@@ -162,10 +178,12 @@ def _phrases(reading: Reading) -> Iterator[Draft]:
     for phrase in reading.phrases:
         tokens, text = list(phrase.tokens), phrase.uncapitalised
         addresses = text.istitle() and reading.stands_apart(tokens)
-        yield Draft(text, tokens, (1 if phrase.whole else PART) * (ADDRESS if addresses else 1), phrase.whole)
+        before, after = reading.around(tokens)
+        headless = after.tag == "noun" and reading.segment.language == "en"  # "voice" of "voice recognition"
+        factor = 1 if phrase.whole else HEADLESS if headless else PART
+        yield Draft(text, tokens, factor * (ADDRESS if addresses else 1), phrase.whole)
         if not phrase.whole:
             continue
-        before, after = reading.around(tokens)
         if (
             after.role == "numbers"
             and is_title_word(after)
@@ -173,7 +191,8 @@ def _phrases(reading: Reading) -> Iterator[Draft]:
             and not tokens[-1].text.islower()
         ):
             yield Draft(f"{text} {after.text}", [*tokens, after], 1)
-        if before.tag == "verb" and before.form.endswith("ing") and reading.segment.language == "en":
+        is_gerund = before.tag == "verb" and before.form.endswith("ing") and reading.segment.language == "en"
+        if is_gerund and before.form not in EMPTY_GERUNDS:
             yield Draft(f"{before.form} {text}", [before, *tokens], 1)
         if after.form in joiners and not phrase.linked and (second := _phrase_after(after, reading, whole)):
             joined = reading.text[tokens[-1].end : second.tokens[0].start]
@@ -203,6 +222,7 @@ def _headlines(statement: Statement, text: str) -> Iterator[Draft]:
         leans = any(token.form in leaning or token.role == "pronouns" for token in run)
         if run[0].form in known.listed("questions") and stop < len(tokens) and tokens[stop].text == "?":
             personal = any(token.form.partition("'")[0] in known.listed("personal") for token in run)
+            leans |= run[1].form == "about"  # "How about rashes?"
             if quoted or (len(run) <= LONGEST_QUESTION and not (leans or personal)):
                 opener = "¿" if statement.language == "es" else ""
                 yield Draft(f"{opener}{written(run, text)}?", run, QUOTED_QUESTION if quoted else QUESTION)

@@ -4,11 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rapidfuzz.distance import Prefix
+
 from earmark.text.grammars import VERB_ROLES, grammar
 from earmark.text.phrases import Phrase, is_doubtful
 from earmark.text.reading import Reading, hidden_kinds
 
 COUNTABLE = 0.3  # the frequency of a plural, against that of its singular
+PLURAL_SHARE = 0.25  # of a phrase's uses
 
 
 class _Use(NamedTuple):
@@ -20,6 +23,7 @@ class _Use(NamedTuple):
     doubtful: bool
     countable: bool
     """It is an English singular that needs an article."""
+    plural: bool
 
 
 class Usage:
@@ -51,6 +55,8 @@ class Usage:
         uses = self._uses.get(keyword.lower())
         if not uses:
             return keyword
+        if plural := self.in_general(keyword):
+            return plural
         definite = Counter({use: count for use, count in uses.items() if use.article})
         if not (keyword.islower() or keyword.isupper()):  # A name has no article, but "the Tor node" has.
             counted = keyword.split()[-1].islower() and all(use.countable for use in uses)
@@ -61,8 +67,17 @@ class Usage:
             return f"{best.article} {best.text}"
         if self._language != "en" or not keyword.islower():
             return keyword
-        longest = max(uses, key=lambda use: len(use.text))
-        return f"the {longest.text}" if longest.countable else longest.text
+        return f"the {keyword}" if any(use.countable for use in uses if use.text == keyword) else keyword
+
+    def in_general(self, text: str) -> str | None:
+        """An English phrase in the plural, if it is often said so: "fees" for "fee"."""
+        uses = self._uses.get(text.lower(), Counter())
+        plurals = Counter({use: count for use, count in uses.items() if use.plural})
+        if self._language != "en" or plurals.total() <= PLURAL_SHARE * uses.total():
+            return None
+        plural = plurals.most_common(1)[0][0].text
+        shared = Prefix.similarity(text.lower(), plural)
+        return text[:shared] + plural[shared:]
 
 
 def _use(phrase: Phrase, reading: Reading) -> _Use:
@@ -81,4 +96,5 @@ def _use(phrase: Phrase, reading: Reading) -> _Use:
         as_noun=opened or after.role in VERB_ROLES,
         doubtful=is_doubtful(phrase.tokens, rules),
         countable=singular and (before.form in ("a", "an") or has_plural),
+        plural=head.base != head.form and head.form.endswith("s") and "'" not in head.form,
     )

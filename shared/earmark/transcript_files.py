@@ -76,7 +76,9 @@ def read_transcript_file(data: bytes, suffix: str) -> tuple[list[Cue], bool]:
         captions = _without_rolling(_subtitles(rows, "vtt" if is_vtt else "srt"))
     else:
         captions = [_Caption(0, 0, [_line(row)]) for row in rows if row.strip()]
-    _find_names([line for caption in captions for line in caption.lines])
+    lines = [line for caption in captions for line in caption.lines]
+    _find_names(lines)
+    _unify_names(lines)
     cues = sorted((cue for caption in captions for cue in _cues(caption)), key=lambda cue: cue.start_ms)
     if not timed:
         edges = pairwise(accumulate(((len(cue.text) + 1) * MS_PER_CHARACTER for cue in cues), initial=0))
@@ -166,6 +168,14 @@ def _find_names(lines: list[_Line]) -> None:
         elif line.opens_turn:
             speaker = None
         line.speaker = speaker
+
+
+def _unify_names(lines: list[_Line]) -> None:
+    """A name in another letter case is the same speaker, who gets the commonest spelling."""
+    spellings = Counter(line.speaker for line in lines if line.speaker).most_common()
+    usual = {name.casefold(): name for name, _ in reversed(spellings)}
+    for line in lines:
+        line.speaker = line.speaker and usual[line.speaker.casefold()]
 
 
 def _is_title_case(name: str) -> bool:

@@ -173,3 +173,10 @@ def test_any_cue_text_gives_tidy_cues_in_order(texts):
         return
     assert all(cue.text and cue.text == " ".join(cue.text.split()) for cue in cues)
     assert [cue.start_ms for cue in cues] == sorted(cue.start_ms for cue in cues)
+
+
+def test_a_name_in_another_letter_case_is_the_same_speaker():
+    found = said(
+        vtt("<v Ana De Armas>One.", "<v Ana de Armas>Two.", "<v Ben>Three.", "<v Ana de Armas>Four.")
+    )
+    assert [speaker for speaker, _ in found] == ["Ana de Armas", "Ana de Armas", "Ben", "Ana de Armas"]

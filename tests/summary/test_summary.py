@@ -172,3 +172,20 @@ def test_a_redacted_call_has_roles_and_no_placeholder_as_its_subject(summarise):
 def test_a_lone_speakers_own_words_are_in_quotation_marks(summarise):
     said = ["Tomatoes need six hours of sun every day.", "I water my tomatoes from a barrel every morning."]
     assert summarise([said]).summary.text == f"{said[0]} “{said[1]}”"
+
+
+def test_long_talk_has_an_introduction_that_is_not_quoted(summarise):
+    opening = ["Anna|My name is Anna.", "Anna|The new laptop is apparently not waterproof at all."]
+    digest = summarise([opening, *(chapter * 12 for chapter in CHAPTERS)])
+    assert digest.chapters[0].title == "Introduction"
+    assert "laptop" not in digest.summary.text
+    assert all(subject in digest.summary.text.lower() for subject in SUBJECTS)
+
+
+def test_a_subject_is_plural_if_it_is_often_said_so(summarise):
+    said = [
+        "The bank raised the fee in March.",
+        "The fees have doubled since then.",
+        "Shops pass on the fee.",
+    ]
+    assert "about fees" in summarise([said * 4]).summary.sentences[0].text
