@@ -154,8 +154,10 @@ class Timer:
         times = 3 if time.perf_counter() - started > 0.5 else 10
         return f"{self.of(act, times)}, {size / 1000:,.0f} kB"
 
-    def job(self, method: str, address: str, **sent: object) -> None:
-        self.wait(self.http.request(method, address, **sent).raise_for_status().json()["id"])
+    def correct(self, name: str) -> str:
+        json = {"start_ms": 0, "end_ms": 2000, "text": f"It is {time.time()}."}
+        send = partial(self.http.post, f"/v1/recordings/{name}/corrections", json=json)
+        return self.of(lambda: self.wait(send().raise_for_status().json()["id"]))
 
     def wait(self, name: str) -> None:
         while not (job := self.http.get(f"/v1/jobs/{name}?wait=60").json())["ended_at"]:
@@ -176,19 +178,26 @@ def recordings(timer: Timer) -> None:
         "a range of audio", lambda it: timer.get(f"/v1/recordings/{it}/files/audio.m4a", Range="bytes=-32000")
     )
 
-    def correct(name: str) -> str:
-        json = {"start_ms": 0, "end_ms": 2000, "text": f"It is {time.time()}."}
-        return timer.of(partial(timer.job, "POST", f"/v1/recordings/{name}/corrections", json=json))
-
-    row("a correction, until it is published", correct)
+    row("a correction, until it is published", timer.correct)
+    row("another one", timer.correct)
 
 
 def library(timer: Timer) -> None:
-    print(f"{'themes, made anew':46}", timer.of(partial(timer.http.get, "/v1/themes")))
+    for title in ("themes, for the first time", "themes, after a change"):
+        timer.correct("clip")
+        print(f"{title:46}", timer.of(partial(timer.http.get, "/v1/themes")))
     pages = ["/", "/?sort=name&offset=5000", "/?speaker=Speaker+7", "/?text=tape+09", "/?q=government+money"]
     lists = ["recordings", "facets", "search?q=government+money", "themes", "jobs", "status"]
     whole = ["exports/catalogue.csv", "exports/calls.csv", "exports/opensearch.ndjson", "events?follow=false"]
-    for address in [*pages, "/themes", "/jobs", "/activity", *(f"/v1/{it}" for it in lists), "/readyz"]:
+    for address in [
+        *pages,
+        "/themes",
+        "/jobs",
+        "/jobs/cancelled",
+        "/activity",
+        *(f"/v1/{it}" for it in lists),
+        "/readyz",
+    ]:
         print(f"{address:46}", timer.get(address), flush=True)
     for address in whole:
         print(f"/v1/{address:42}", timer.of(partial(timer.http.get, f"/v1/{address}")), flush=True)

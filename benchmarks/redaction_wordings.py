@@ -77,7 +77,7 @@ HELD_OUT = {
             "A: Read out the front for me. | C: {card hesitant}. | A: And the back? | C: {code plain}.",
             "C: Run it through {card}, security digits {code plain}.",
             "A: I'll type as you talk. | C: {card prompted}.",
-            "A: The payment bounced, have you another? | C: Try {card}. | A: Expiry date? | C: {expiry plain}.",
+            "A: It bounced, have you another? | C: Try {card}. | A: Expiry date? | C: {expiry plain}.",
         ],
         "other": [
             "A: A number for the courier? | C: He can have {phone}.",

@@ -5,6 +5,7 @@ every job ends with the index and the events that the local runner gives, at one
 """
 
 import argparse
+import json
 import os
 import random
 import signal
@@ -125,15 +126,16 @@ def drain(desk: ClusterDesk, down_to: float) -> int:
     return left
 
 
-def events_of(desk: Desk) -> set[bytes]:
+def events_of(desk: Desk) -> set[str]:
+    """Without the time at which each was sent."""
     found, after = set(), 0
     while page := desk.events.read(after, 1000):
-        found |= {event for _, event in page}
+        found |= {json.dumps(json.loads(event) | {"time": None}) for _, event in page}
         after = page[-1][0]
     return found
 
 
-def disturbed(work: Path, count: int, *, short: bool) -> tuple[dict[str, bytes | str], set[bytes]]:
+def disturbed(work: Path, count: int, *, short: bool) -> tuple[dict[str, bytes | str], set[str]]:
     """Each input's index or error, and the events."""
     variables = {"EARMARK_ACK_WAIT_S": str(ACK_WAIT_S), "EARMARK_ACTIVE_JOBS": "2" if short else "8"}
     cluster = Loopback(work / "cluster", variables)

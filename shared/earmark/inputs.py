@@ -110,9 +110,14 @@ def _with_scripts(inputs: list[Input], scripts: Path, out: Path) -> list[Input]:
                 f"{scripts}: give a .vtt, .srt or .txt file for one recording, or a folder for several"
             )
         return [replace(recordings[0], script=scripts)]
-    by_stem = {
-        place.with_suffix(""): path
+    exact = {
+        str(place.with_suffix("")): path
         for path, place in _walk(scripts, out)
         if path.suffix.lower() in TRANSCRIPT_SUFFIXES
     }
-    return [replace(it, script=by_stem.get((it.place or it.path).with_suffix(""))) for it in recordings]
+    folded = {stem.casefold(): path for stem, path in exact.items()}
+    stems = [str((it.place or it.path).with_suffix("")) for it in recordings]
+    return [
+        replace(it, script=exact.get(stem) or folded.get(stem.casefold()))
+        for it, stem in zip(recordings, stems, strict=True)
+    ]

@@ -162,10 +162,11 @@ def test_no_text_is_written_over_a_sound_that_was_taken_for_speech(hear, sound):
 
 def test_a_long_vocabulary_applies_to_the_end_and_changes_nothing_else(hear, news, speak):
     samples = np.concatenate([news[-40 * SECOND :], speak("Our guest today is Catherine.", "en-us")])
-    terms = [*(f"Quixotl{n}" for n in range(500)), "Catherine", "JUPITER"]
-    plain, hinted = (spell(words_of(hear(samples, language="en", vocabulary=own))) for own in ([], terms))
-    assert "Catherine" not in plain
-    assert hinted.endswith(" is Catherine.")
+    plain = spell(words_of(hear(samples, language="en")))
+    name = "Katherine" if "Catherine" in plain else "Catherine"  # Processors differ in which they hear.
+    terms = [*(f"Quixotl{n}" for n in range(500)), name, "JUPITER"]
+    hinted = spell(words_of(hear(samples, language="en", vocabulary=terms)))
+    assert hinted.endswith(f" is {name}.")
     assert hinted.rpartition(" is ")[0] == plain.rpartition(" is ")[0].replace("Jupiter", "JUPITER")
 
 

@@ -33,7 +33,7 @@ def test_a_file_named_twice_is_one_input(tmp_path):
 
 
 def test_transcripts_pair_with_the_recordings_named_like_them(tmp_path):
-    first, second, script = touch(tmp_path, "a.mp4", "b.mp4", "a.SRT")
+    first, second, script = touch(tmp_path, "a.mp4", "b.mp4", "A.SRT")
     found = find_inputs([tmp_path], OUT, scripts=tmp_path)
     assert [(item.path, item.script) for item in found] == [(first, script), (second, None)]
     with pytest.raises(UsageError, match="one recording"):

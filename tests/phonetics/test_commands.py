@@ -8,7 +8,7 @@ import pytest
 import soundfile
 import typer
 import webvtt
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 import earmark
@@ -19,8 +19,6 @@ from earmark.metrics.phonetics import words_in
 from earmark.results import read_index
 from earmark.timeline import span
 from earmark_phonetics import commands
-
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 @pytest.fixture(scope="module")
@@ -36,16 +34,10 @@ def words(results):
 
 
 @pytest.fixture(scope="module")
-def page():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        page, faults = (
-            playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page(offline=True),
-            [],
-        )
-        page.on("pageerror", lambda error: faults.append(error))
-        yield page
+def page(browser):
+    page, faults = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: faults.append(error))
+    yield page
     assert not faults
 
 

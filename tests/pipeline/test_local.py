@@ -60,7 +60,7 @@ def test_an_unreachable_hub_is_told_with_the_remedy(local, tmp_path):
     )
     assert done.returncode == 1
     assert "nobody/nothing" in done.stderr
-    assert "name a folder" in done.stderr
+    assert "earmark models pull" in done.stderr
 
 
 def test_a_later_run_on_another_file_of_the_same_name_spares_the_results(tmp_path):

@@ -1,10 +1,9 @@
 """The report in Chromium, opened from disk with no network."""
 
-import shutil
 from itertools import combinations
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from builders import make_transcript
 from earmark.records.keywords import Keyword
@@ -12,17 +11,7 @@ from earmark.records.media import Media
 from earmark.records.sounds import Sound, Sounds
 from earmark.records.summary import Chapter, Digest
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 MARKUP = r"</script><img src=x> &amp; {{1}} --> \N"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture

@@ -15,10 +15,12 @@ class ClusterSettings(Environment):
         SecretStr("nats://127.0.0.1:4222"),
         description="With its credentials, if any. `tls://` requires TLS. Commas part several servers.",
     )
-    s3_url: str = Field("http://127.0.0.1:9000", pattern=r"^https?://[^/]+/?$")
-    s3_access_key: str = ""
-    s3_secret_key: SecretStr = SecretStr("")
-    s3_bucket: str = "earmark"
+    s3_url: str = Field(
+        "http://127.0.0.1:9000", pattern=r"^https?://[^/]+/?$", description="The object store's address."
+    )
+    s3_access_key: str = Field("", description="The store's user.")
+    s3_secret_key: SecretStr = Field(SecretStr(""), description="That user's password.")
+    s3_bucket: str = Field("earmark", description="The bucket of artifacts. It is made if need be.")
     ca_file: FilePath | None = Field(None, description="The authority of both servers' certificates.")
     active_jobs: int = Field(16, ge=1, description="The most jobs in progress in each lane.")
     ack_wait_s: float = Field(30, gt=0, description="A silent worker's task goes to another after this long.")
