@@ -31,7 +31,7 @@ from earmark_redact import RedactSettings, redact
 from earmark_redact.text import cleaned
 from keywords import rows, spoken
 
-COUNTS = {"development": 44, "held_out": 104}
+COUNTS = {"development": 44, "test": 104}
 STEP_MS = 10
 
 
@@ -43,7 +43,8 @@ class Heard(Record):
 
 
 def recognise(path, items, folder, files):
-    options = {"only": ["transcript", "speakers"], "settings": {"language": "en,es"}, "id": "{stem}"}
+    settings = {"language": "en,es", "asr_digits": True}  # It is heard as with `redact`, and kept.
+    options = {"only": ["transcript", "speakers"], "settings": settings, "id": "{stem}"}
     earmark.index(path, out=folder / "out", home=folder / "home", **options)
     with Library(folder / "home") as library:
         made = library.desk.published(path.stem)

@@ -1,8 +1,8 @@
 """What is said in the synthetic calls. All of it is invented, and written by a model.
 
 A scene's turns are parted by ` | `, with A for the agent and C for the caller. `{card}` is a detail to
-remove, and `<...>` a number that has to stay. No rule was written from the `held_out` set's results;
-whoever does that has to replace the set.
+remove, and `<...>` a number that has to stay. No rule was written from the calls of the `test` set;
+whoever does that has to give the set another name, which seeds its digits, voices and lines.
 """
 
 import re
@@ -66,7 +66,7 @@ DEVELOPMENT = {
     },
 }
 
-HELD_OUT = {
+TEST = {
     "en": {
         "card": [
             "A: Over to you. | C: The plastic says {card}, end of story.",
@@ -134,7 +134,7 @@ HELD_OUT = {
     },
 }
 
-SETS = {"development": DEVELOPMENT, "held_out": HELD_OUT}
+SETS = {"development": DEVELOPMENT, "test": TEST}
 GROUPS = {
     "development": {
         "card": [(4, 4, 4, 4), (4, 4, 4, 4), (4, 6, 5), (8, 8)],
@@ -142,7 +142,7 @@ GROUPS = {
         "account": [(4, 4), (3, 3, 4)],
         "identity": [(3, 2, 4), (4, 4)],
     },
-    "held_out": {
+    "test": {
         "card": [(4, 4, 4, 4), (4, 4, 4, 4), (4, 6, 5), (2,) * 8, (8, 4, 4), (3, 3, 3, 3, 4), (16,)],
         "phone": [(3, 3, 4), (5, 6), (2, 2, 2, 2, 2), (3, 4)],
         "account": [(8,), (5, 4), (3, 3, 3, 3)],
@@ -151,7 +151,7 @@ GROUPS = {
 }
 READINGS = {
     "development": ("digits", "digits", "doubles", "pairs"),
-    "held_out": ("digits", "digits", "doubles", "doubles", "pairs", "pairs", "hundreds"),
+    "test": ("digits", "digits", "doubles", "doubles", "pairs", "pairs", "hundreds"),
 }
 MONTHS = {
     "en": ("January", "April", "July", "September", "November"),

@@ -53,12 +53,13 @@ class _Shard:
         encoded = {} if fixed else self.listener.encode(windows)
         spoken = [(window, fixed) for window in windows] if fixed else self._by_language(windows, encoded)
         vocabulary, readings = Vocabulary(self.settings.vocabulary), []
+        digits = self.settings.asr_digits or self.settings.redact
         for language in dict.fromkeys(language for _, language in spoken):
             own = [
                 part for window, its in spoken if its == language for part in self._fitted(window, language)
             ]
             encoded |= self.listener.encode([window for window in own if window not in encoded])
-            readings += read_verbatim({window: encoded[window] for window in own}, language, self.listener)
+            readings += read_verbatim({it: encoded[it] for it in own}, language, self.listener, digits=digits)
         readings = spread(lambda it: vocabulary.applied(repaired(it, self.listener), self.listener), readings)
         return sorted(readings, key=lambda reading: reading.window.extent.start_ms)
 

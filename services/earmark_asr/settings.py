@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from earmark.settings import LanguageSettings
+from earmark.settings import LanguageSettings, RedactSwitch
 
 
-class AsrSettings(LanguageSettings):
+class AsrSettings(LanguageSettings, RedactSwitch):
     asr_model: str = Field(
         "openai/whisper-small",
         description="A Whisper model's hub name or folder, in Transformers' or CTranslate2's format.",
@@ -18,5 +18,8 @@ class AsrSettings(LanguageSettings):
     asr_condense: bool = Field(
         True,
         description="Hear speech in fewer frames. Turned off, recognition is slower.",
+    )
+    asr_digits: bool = Field(
+        False, description="Expect dictated numbers, and tend to spell them in words. `redact` does so too."
     )
     vocabulary: list[str] = Field([], max_length=10_000, description="Names and terms to spell as given.")

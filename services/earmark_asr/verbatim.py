@@ -2,6 +2,8 @@
 
 It writes in the manner of the text before, and with none it drops false starts, repeats and short replies.
 So a window is told of a sentence that has them. That also brings out "um" and "uh", which are taken out.
+
+Dictated digits it would write as prices and quantities, so where they matter the sentence spells some out.
 """
 
 from earmark.records.transcript import Word
@@ -12,14 +14,20 @@ from earmark_asr.records import Window
 from earmark_asr.repair import fuller, is_whole
 
 _PRIMERS = {"en": "Well, I, I think it's, it's like, you know, what I was, what I'm saying. And so, yeah."}
+_DICTATION = {
+    "en": "It's nine, zero, seven, four, double nine, five, zero, three, six, eight. That's $45, is it?",
+    "es": "Es nueve, cero, siete, cuatro, doble dos, cinco, tres, seis, ocho, uno. Son 45 euros, ¿no?",
+}
 _FILLERS = {"en": frozenset({"um", "umm", "uhm", "uh", "uhh", "erm"})}
 _LEAST_PRIMED_MS = 5000  # of speech. Over a cough alone, the primer would be echoed.
 _MARKS = ",.?!…-–—"
 
 
-def read_verbatim(windows: dict[Window, Encoded], language: str, listener: Listener) -> list[Reading]:
+def read_verbatim(
+    windows: dict[Window, Encoded], language: str, listener: Listener, *, digits: bool
+) -> list[Reading]:
     """A primer can also make Whisper skip or invent, so a window with anything amiss is read without, too."""
-    primer = _PRIMERS.get(language, "")
+    primer = (_DICTATION if digits else _PRIMERS).get(language, "")
     long = {
         w: it for w, it in windows.items() if primer and Timeline(w.speech).duration_ms >= _LEAST_PRIMED_MS
     }

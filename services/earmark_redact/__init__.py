@@ -8,12 +8,11 @@ from earmark.records.media import Media
 from earmark.records.sounds import Sounds
 from earmark.records.speakers import Speakers
 from earmark.records.transcript import Transcript
-from earmark.settings import Settings
+from earmark.settings import RedactSwitch
 from earmark.stage import stage
 
 
-class RedactSettings(Settings):
-    redact: bool = Field(False, description="Remove personal details from the text and the audio.")
+class RedactSettings(RedactSwitch):
     redact_patterns: list[str] = Field(
         [], max_length=200, repr=False, description="Regular expressions for more things to remove."
     )

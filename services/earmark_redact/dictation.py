@@ -29,7 +29,7 @@ class Dictation:
         figures = [
             it for it in figures_in(tokens, asked) if not cues.places.issuperset(range(it.first, it.stop))
         ]
-        figures = with_misheard_digits(tokens, figures)
+        figures = with_misheard_digits(tokens, figures, cues.answers)
         measures = [
             range(it.first, it.stop) for it in figures if it.reading in (Reading.MEASURE, Reading.DATE)
         ]

@@ -37,6 +37,10 @@ class NameSettings(Settings):
         return self.speaker_names.get(speaker, speaker)
 
 
+class RedactSwitch(Settings):
+    redact: bool = Field(False, description="Remove personal details from the text and the audio.")
+
+
 class ProfileSettings(Settings):
     profile: Literal["archive", "call"] = Field(
         "archive", description="`call` adds roles, call figures, and the issue, outcome and actions."

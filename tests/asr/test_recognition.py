@@ -205,3 +205,12 @@ def test_a_model_with_128_bands_loads(hear, news, wide_model, converted):
 def test_larger_models_read_the_demo(hear, news, size):
     text = text_of(hear(news[: 8 * SECOND], asr_model=f"openai/whisper-{size}"))
     assert text.startswith("welcome to the town news. our first story is the old railway bridge")
+
+
+@pytest.mark.parametrize("setting", ["asr_digits", "redact"])
+def test_dictated_digits_are_spelt_out_where_they_matter(hear, speak, setting):
+    samples = speak(
+        "The number is four, seven, one, nine, two, eight, three, five, six, four, two, one.", "en-us"
+    )
+    heard = spell(words_of(hear(samples, language="en", **{setting: True})))
+    assert "seven" in heard.lower() and not any(map(str.isdigit, heard))
