@@ -10,6 +10,7 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextC
 
 from earmark.inputs import Input
 from earmark.models import hub
+from earmark.records.call import Call
 from earmark.records.index import REPORT_FILE
 from earmark.results import Outcome
 from earmark.runners import Watcher
@@ -116,6 +117,7 @@ class Display:
         facts += [f"{speakers} speaker{'s' * (speakers > 1)}"] * bool(speakers)
         say(plain(f"{index.recording.name} ({', '.join(filter(None, facts))})"), style="bold")
         parts = {
+            "Call": _brief(index.call) if index.call else [],
             "Chapters": [f"{clock(chapter.start_ms):>7}  {chapter.title}" for chapter in index.chapters],
             "Summary": [index.summary.text] if index.summary else [],
             "Findings": list(dict.fromkeys(finding.message for finding in index.findings))[:5],
@@ -127,3 +129,8 @@ class Display:
                     say(plain(line), soft_wrap=False)
         say(f"\nResults: {plain(outcome.folder)}")
         say(f"Report:  {(outcome.folder / REPORT_FILE).absolute().as_uri()}\n")
+
+
+def _brief(call: Call) -> list[str]:
+    parts = [("Issue", call.issue), ("Outcome", call.outcome), *(("Action", it) for it in call.actions)]
+    return [f"{clock(it.start_ms):>7}  {name}, {it.speaker}: {it.text}" for name, it in parts if it]

@@ -7,7 +7,7 @@ from earmark.language_model import language_model
 from earmark.records.keywords import Keywords
 from earmark.records.summary import Chapter, Digest, Summary, SummarySentence
 from earmark.records.topics import Topic
-from earmark.text import content_lemmas, lexicon
+from earmark.text import content_lemmas
 from earmark.text.reading import Reading
 from earmark_summary import SummarySettings, coverage, word_frequency
 from earmark_summary.authoring import Author
@@ -15,6 +15,7 @@ from earmark_summary.candidates import LONG, candidates
 from earmark_summary.fluency import starts_with
 from earmark_summary.material import Material
 from earmark_summary.overview import FEWEST_SUBJECTS, Subject, Subjects, naming
+from earmark_summary.statements import courtesies
 from earmark_summary.titles import ranked_titles
 from earmark_summary.wording import wording
 
@@ -97,8 +98,7 @@ def _courtesy(material: Material, topics: list[Topic], n: int) -> str | None:
 
 
 def _greets(reading: Reading) -> bool:
-    known = lexicon(reading.segment.language)
-    phrases = known.listed("pleasantries") | known.listed("introductions")
+    phrases = courtesies(reading.segment.language)
     return any(starts_with(reading.tokens[at : at + 3], phrases) for at in range(len(reading.tokens)))
 
 

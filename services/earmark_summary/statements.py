@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 
 from earmark.text import lexicon
@@ -31,7 +32,7 @@ class Statement:
     """Without stop words."""
     is_question: bool
     is_pleasantry: bool
-    """It holds a greeting, thanks or an apology."""
+    """It holds a greeting, thanks, an apology or a self-introduction."""
     form: Form
     question: "Statement | None" = None
     """What it answers, if it is quoted with that."""
@@ -71,7 +72,7 @@ def statement(n: int, reading: Reading, tokens: list[Token]) -> Statement:
     text = as_sentence(written(tokens, reading.text), language)
     if language == "en":
         text = re.sub(r"(?<!\S)i(?=[ '’])", "I", text)
-    pleasantries = lexicon(language).listed("pleasantries")
+    pleasantries = courtesies(language)
     asks = text.rstrip("\"”'").endswith(("?", "？", "؟"))
     return Statement(
         segment=n,
@@ -86,6 +87,11 @@ def statement(n: int, reading: Reading, tokens: list[Token]) -> Statement:
         is_pleasantry=any(starts_with(tokens[at : at + 3], pleasantries) for at in range(len(tokens))),
         form=form_of(tokens, language, asks),
     )
+
+
+@cache
+def courtesies(language: str) -> frozenset[str]:
+    return lexicon(language).listed("pleasantries") | lexicon(language).listed("introductions")
 
 
 def as_sentence(text: str, language: str) -> str:

@@ -106,7 +106,8 @@ class _Judge:
         self.counts = Counter(lemma for statement in said for lemma in statement.lemmas)
         self._order = {lemma: n for n, lemma in enumerate(self.counts)}
         self._chances = chances(material, said)
-        segments = dict.fromkeys(statement.segment for statement in said)
+        telling = [statement for statement in said if not statement.is_greeting] or said
+        segments = dict.fromkeys(statement.segment for statement in telling)
         drafts: dict[str, Draft] = {}
         heard = Counter[str]()
         for draft in (draft for n in segments for draft in _phrases(material.readings[n])):

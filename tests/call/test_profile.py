@@ -79,3 +79,9 @@ def test_the_table_and_the_page_keep_text_as_text(tmp_path):
     (out / "index.json").write_text("{")
     damaged = run("calls", out)
     assert (damaged.returncode, len(damaged.stdout.splitlines())) == (1, 3)
+
+
+def test_the_command_prints_the_issue_and_a_title_without_the_agents_name(tmp_path):
+    done = Command(["index"], {})(SAMPLE.with_suffix(".txt"), "--profile", "call", "--out", tmp_path)
+    assert "Issue, caller: I paid for a new phone" in done.stdout
+    assert "Alice" not in done.stdout.partition("Chapters")[2].partition("Summary")[0]
