@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from earmark.errors import EarmarkError, UsageError
-from earmark.threads import share_one_heap
+from earmark.threads import tune_memory
 from earmark_cli import cluster, indexing, jobs
 
 _ADDED_VERBS = {
@@ -70,7 +70,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-    share_one_heap()
+    tune_memory()
     try:
         _application(sys.argv[1:])()
     except EarmarkError as error:

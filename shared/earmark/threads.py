@@ -6,6 +6,7 @@ that has independent pieces spreads them, which keeps the cores busy when it run
 
 import ctypes
 import functools
+import gc
 import math
 import os
 import platform
@@ -22,13 +23,16 @@ R = TypeVar("R")
 _PIECE_THREAD = "earmark-piece"
 _QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _M_ARENA_MAX = -8
+_NEW_OBJECTS = 20_000  # between two collections
 
 
-def share_one_heap() -> None:
-    """Let every thread use the memory that another has freed. Call it before threads start.
+def tune_memory() -> None:
+    """For a process of Earmark's own. Call it before threads start.
 
     glibc would give each thread a heap of its own, and each would stay as large as its largest task made it.
+    And Python would search a long transcript's many small records for cycles again and again.
     """
+    gc.set_threshold(_NEW_OBJECTS)
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 

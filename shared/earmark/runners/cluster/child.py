@@ -19,7 +19,7 @@ from earmark.execution import Execution
 from earmark.job import Result
 from earmark.runners.cluster.settings import cluster_settings
 from earmark.stores.bucket import BucketStore, TheirObject
-from earmark.threads import share_one_heap
+from earmark.threads import tune_memory
 
 T = TypeVar("T")
 
@@ -85,7 +85,7 @@ def _serve(pipe: Connection, parent: int) -> None:
             time.sleep(_POLL_S * 5)
         os._exit(1)
 
-    share_one_heap()
+    tune_memory()
     # A signal to the whole group is the worker's to act on.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
