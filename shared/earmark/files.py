@@ -11,6 +11,7 @@ from earmark.records.base import Blob
 from earmark.stores import Store
 
 DIGEST_LENGTH = 32  # hexadecimal digits of SHA-256: 128 bits
+_WORTH_ASKING_BYTES = 256 * 1024  # A smaller blob is written sooner than the store is asked for it first.
 
 
 def digest(text: str) -> str:
@@ -65,7 +66,7 @@ class Files:
         return blob
 
     def put(self, blob: Blob, path: Path) -> None:
-        if not self.has(blob):
+        if blob.size < _WORTH_ASKING_BYTES or not self.has(blob):
             self.store.put(self._key(blob), path)
 
     def write(self, content: bytes, suffix: str) -> Blob:

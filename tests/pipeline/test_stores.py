@@ -38,3 +38,12 @@ def test_a_file_is_read_back_whole_and_by_range(store, tmp_path):
 def test_a_missing_file_is_an_error(store):
     with pytest.raises(FileNotFoundError):
         store.open("nothing/here")
+
+
+@pytest.mark.parametrize("size", [0, 1, 512 * 1024, 512 * 1024 + 1])
+def test_a_file_at_the_edge_of_a_range_is_read_whole(store, tmp_path, size):
+    content, key = random.Random(size).randbytes(size), f"{uuid.uuid4().hex}/a.bin"
+    (tmp_path / "a").write_bytes(content)
+    store.put(key, tmp_path / "a")
+    with store.open(key) as file:
+        assert file.read() == content

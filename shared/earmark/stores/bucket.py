@@ -52,10 +52,19 @@ class BucketStore:
             self._client.fput_object(self._bucket, key, str(path))
 
     def open(self, key: str) -> BinaryIO:
-        found = self._find(self._bucket, key)
-        if found is None:
-            raise FileNotFoundError(f"{key} is not in the bucket {self._bucket}")
-        return self._reader(found)
+        """The first range also tells the size, so a small blob takes one request."""
+        with self._reaching():
+            try:
+                with self._client.get_object(self._bucket, key, 0, _RANGE_BYTES) as reply:
+                    start, whole = bytes(reply.read()), reply.headers.get("Content-Range", "")
+            except S3Error as error:
+                if error.code == "NoSuchKey":
+                    raise FileNotFoundError(f"{key} is not in the bucket {self._bucket}") from None
+                if error.code != "InvalidRange":  # An empty object has no range.
+                    raise
+                return io.BytesIO()
+        size = int(whole.rpartition("/")[2] or len(start))
+        return io.BytesIO(start) if size == len(start) else self._reader(self._bucket, key, size, start)
 
     def has(self, key: str) -> bool:
         return self._find(self._bucket, key) is not None
@@ -84,15 +93,16 @@ class BucketStore:
         found = self._find(*_parts(url), theirs=url)
         if found is None or _described(found).name != expected:
             raise InputError(f"{url} was {'changed' if found else 'removed'} after it was submitted")
-        return self._reader(found)
+        return self._reader(*_parts(url), found.size or 0)
 
-    def _reader(self, found: Object) -> BinaryIO:
+    def _reader(self, bucket: str, key: str, size: int, start: bytes = b"") -> BinaryIO:
         def read(offset: int, length: int) -> bytes:
-            name = found.object_name or ""
-            with self._reaching(), self._client.get_object(found.bucket_name, name, offset, length) as reply:
+            if offset + length <= len(start):
+                return start[offset : offset + length]
+            with self._reaching(), self._client.get_object(bucket, key, offset, length) as reply:
                 return bytes(reply.read())
 
-        return io.BufferedReader(_Ranges(read, found.size or 0), _RANGE_BYTES)
+        return io.BufferedReader(_Ranges(read, size), _RANGE_BYTES)
 
     def _find(self, bucket: str, key: str, theirs: str | None = None) -> Object | None:
         with self._reaching(theirs):

@@ -20,7 +20,7 @@ from earmark.stores.bucket import BucketStore
 
 log = logging.getLogger(__name__)
 
-_POLL_S = 0.05
+_POLL_S = 0.03
 _AT_ONCE = 8
 _FOLLOWED = 64
 _RETRY_S = 10
