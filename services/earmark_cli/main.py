@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from earmark.errors import EarmarkError, UsageError
-from earmark.threads import tune_memory
+from earmark.memory import tune_memory
 from earmark_cli import cluster, indexing, jobs
 
 _ADDED_VERBS = {

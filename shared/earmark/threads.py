@@ -4,12 +4,9 @@ Runners fill the cores with whole tasks, so numerical libraries are kept to one 
 that has independent pieces spreads them, which keeps the cores busy when it runs alone.
 """
 
-import ctypes
 import functools
-import gc
 import math
 import os
-import platform
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,19 +19,6 @@ R = TypeVar("R")
 
 _PIECE_THREAD = "earmark-piece"
 _QUOTA = Path("/sys/fs/cgroup/cpu.max")
-_M_ARENA_MAX = -8
-_NEW_OBJECTS = 20_000  # between two collections
-
-
-def tune_memory() -> None:
-    """For a process of Earmark's own. Call it before threads start.
-
-    glibc would give each thread a heap of its own, and each would stay as large as its largest task made it.
-    And Python would search a long transcript's many small records for cycles again and again.
-    """
-    gc.set_threshold(_NEW_OBJECTS)
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def cores() -> int:

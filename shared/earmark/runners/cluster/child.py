@@ -17,9 +17,9 @@ from earmark.areas import files_of
 from earmark.errors import EarmarkError, cause_of
 from earmark.execution import Execution
 from earmark.job import Result
+from earmark.memory import tune_memory
 from earmark.runners.cluster.settings import cluster_settings
 from earmark.stores.bucket import BucketStore, TheirObject
-from earmark.threads import tune_memory
 
 T = TypeVar("T")
 

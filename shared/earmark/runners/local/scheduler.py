@@ -18,6 +18,7 @@ from earmark.errors import NotFoundError, cause_of
 from earmark.execution import Execution, settings_of
 from earmark.graph import stages
 from earmark.job import Result, Task
+from earmark.memory import release_memory
 from earmark.runners.local.library import Library
 from earmark.threads import cores
 
@@ -106,6 +107,7 @@ class Scheduler:
                 result = execution.compute(
                     files_of(self._desk.store, job, task.stage, Path(scratch), origins)
                 )
+            release_memory()
             active.computed += 1
             return result
 
