@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from builders import NEWS_TEXT
+from rigs import PLUGIN
 
 MARKUP = """<img src=x> "a" 'b' &amp; {{1}}"""
 
@@ -54,7 +55,6 @@ def test_from_an_upload_to_its_tombstone(server, visit, clip, tmp_path):
         page.get_by_role("button", name="Add recordings").click()
     chooser.value.set_files(shutil.copy(clip, tmp_path / name))
     page.get_by_role("button", name="Index").click()
-    expect(page.locator(".job .stages .ready").first).to_be_visible()
     expect(page.locator(".entry", has_text=name)).to_contain_text("English")
 
     page.keyboard.type('/"deep cracks"\n')
@@ -77,6 +77,20 @@ def test_from_an_upload_to_its_tombstone(server, visit, clip, tmp_path):
     consumer.join(60)
     assert seen[-1]["type"] == "earmark.recording.deleted"
     assert server.events(seen[0]["data"]["recording"]["key"]) == [seen[-1]]
+
+
+def test_a_job_shows_its_stages_and_then_joins_the_list(serve, visit, tmp_path):
+    (orders := tmp_path / "orders").write_text("wait")
+    with serve(tmp_path, **PLUGIN, EARMARK_ORDERS=str(orders)) as server:
+        try:
+            assert server.upload("held.txt", NEWS_TEXT.read_bytes(), only="unruly").status_code == 202
+            page = visit(server)
+            expect(page.locator(".job .stages .ready")).to_have_text("unruly: under way")
+            expect(page.locator(".job .stages .done").first).to_contain_text("ingest")
+        finally:
+            orders.write_text("finish")
+        expect(page.locator(".entry")).to_contain_text("held.txt")
+        expect(page.locator(".job")).to_have_count(0)
 
 
 def test_a_line_is_corrected_and_a_speaker_named_by_keyboard(embedded, visit):

@@ -31,6 +31,7 @@ def test_a_stopped_run_resumes(local, tmp_path, number, status):
 
     command = dataclasses.replace(local, variables={"EARMARK_HOME": str(home)})
     line = command.line(NEWS, "--out", tmp_path / "out", "--only", "asr")
+    line = ["env", "--default-signal=INT", *line]  # Tests that run in the background hand on an ignored one.
     with subprocess.Popen(line, env=command.environment, stderr=subprocess.PIPE, text=True) as process:
         while recipes() < 3:
             assert process.poll() is None

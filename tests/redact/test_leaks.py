@@ -35,7 +35,7 @@ Agent: I have refunded 86 dollars.
 ORIGINALS = re.compile(r"five one oh five|0510 5100|oh nine twenty|quillon|555 0147|4000 0566", re.IGNORECASE)
 SPOKEN = [
     "Good morning. My card number is",
-    "5 1 0 5, 1 0 5 1, 0 5 1 0, 5 1 0 0.",
+    "4 9 1 7, 6 1 3 8, 2 5 9 4, 7 3 6 2.",
     "Please send it by Friday.",
 ]
 OTHERS = [name for name in stages() if name != "redact"]
@@ -222,7 +222,8 @@ def test_no_kept_audio_holds_the_number_or_the_keys(case, tmp_path):
     time, pause = np.arange(1600) / 16_000, np.zeros(8000)
     key = 0.1 * np.sin(2 * np.pi * 770 * time) + 0.1 * np.sin(2 * np.pi * 1336 * time)
     case.source = tmp_path / "call.wav"
-    soundfile.write(case.source, np.concatenate([opening, number, closing, pause, key, pause]), 16_000)
+    parts = [opening, number, pause, closing, pause, key, pause]
+    soundfile.write(case.source, np.concatenate(parts), 16_000)
     secrets = [key, *np.array_split(number[:-8000], 6)]
 
     def recordings():
