@@ -6,6 +6,7 @@ python benchmarks/cluster.py overhead              the time that queueing and st
 python benchmarks/cluster.py backlog [JOBS]        submitting, status and the sweep behind a long queue
 """
 
+import json
 import os
 import signal
 import statistics
@@ -66,19 +67,32 @@ def locally(path: Path, work: Path) -> None:
     assert not [outcome.error for outcome in outcomes if outcome.error]
 
 
-def scaling(work: Path, recording: str) -> None:
+def recognising_s(cluster: Loopback, names: Sequence[str]) -> float:
+    """The time that these replicas have spent in tasks, by their logs."""
+    logs = ((cluster.folder / f"{name}.log").read_text().splitlines() for name in names)
+    return sum(json.loads(line).get("seconds", 0) for lines in logs for line in lines)
+
+
+def scaling(work: Path, recording: str, rounds: str = "2") -> None:
+    """One replica and two take turns, since a shared machine's speed drifts."""
     workers = {"rest": ["ingest", "sounds", "windows", "transcript", "publish"]}
-    seconds = []
+    cores = {f"asr{core}": core for core in sorted(os.sched_getaffinity(0))[:2]}
+    seconds: dict[int, float] = {1: 0, 2: 0}
     with running(work, workers) as (cluster, desk):
-        for number, core in enumerate(sorted(os.sched_getaffinity(0))[:2]):
-            cluster.up({f"asr{number}": ["asr"]})
-            cluster.running[f"asr{number}"].cpu_affinity([core])
-            for thread in cluster.running[f"asr{number}"].threads():
-                os.sched_setaffinity(thread.id, [core])
+        for count in [1, 2] * int(rounds):
+            names = list(cores)[:count]
+            cluster.stop([name for name in cores if name in cluster.running and name not in names])
+            for name in names:
+                cluster.up({name: ["asr"]})
+                for thread in cluster.running[name].threads():
+                    os.sched_setaffinity(thread.id, [cores[name]])
             on_cluster(desk, NEWS, work, ["asr"])
-            seconds.append(timed(lambda: on_cluster(desk, Path(recording), work, ["asr"])))
-            print(f"{number + 1} replica(s): {seconds[-1]:.1f} s from submission to results", flush=True)
-    print(f"Two replicas reach {seconds[0] / seconds[1]:.2f}x of one.")
+            before = recognising_s(cluster, names)
+            took = timed(lambda: on_cluster(desk, Path(recording), work, ["asr"]))
+            busy = (recognising_s(cluster, names) - before) / count
+            seconds[count] += took
+            print(f"{count} replica(s): {took:.1f} s in all, each recognising for {busy:.1f} s", flush=True)
+    print(f"Two replicas reach {seconds[1] / seconds[2]:.2f}x of one.")
 
 
 def costs(cluster: Loopback, desk: ClusterDesk) -> dict[str, float]:
