@@ -1,12 +1,14 @@
 """Finding a spoken example in a recording, by subsequence dynamic time warping."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from earmark.audio import Audio, Floats
 from earmark.errors import InputError
 from earmark.records.phonetics import Occurrence
+from earmark.threads import spread
 from earmark.timeline import Span, Timeline, span
 from earmark_phonetics.hearing import STEP_MS, hear
 
@@ -38,16 +40,20 @@ def example_of(channels: list[Audio], part: Span) -> Floats:
 
 def search(example: Floats, audio: Audio, whole: Span, channel: int, least: float) -> list[Hit]:
     """The best first. No two overlap."""
-    hits, overlap_ms = [], 2 * len(example) * STEP_MS
-    for start_ms in range(whole.start_ms, whole.end_ms, BLOCK_MS):
-        block = span(start_ms, min(start_ms + BLOCK_MS + overlap_ms, whole.end_ms))
+    overlap_ms = 2 * len(example) * STEP_MS
+
+    def within(start_ms: int) -> list[Hit]:
+        block, hits = span(start_ms, min(start_ms + BLOCK_MS + overlap_ms, whole.end_ms)), []
         for first, stop, score in spot(example, hear(audio, block, Timeline([block])).vectors, least):
             at = Occurrence(
                 start_ms=start_ms + first * STEP_MS, end_ms=start_ms + stop * STEP_MS, channel=channel
             )
             hits.append(Hit(at, score))
+        return hits
+
+    found = chain.from_iterable(spread(within, range(whole.start_ms, whole.end_ms, BLOCK_MS)))
     kept: list[Hit] = []
-    for hit in sorted(hits, key=lambda it: it.at.start_ms):
+    for hit in sorted(found, key=lambda it: it.at.start_ms):
         if kept and kept[-1].at.overlap_ms(hit.at):
             kept[-1] = max(kept[-1], hit, key=lambda it: it.score)
         else:
