@@ -20,7 +20,7 @@ from earmark.stores.bucket import BucketStore
 
 log = logging.getLogger(__name__)
 
-_POLL_S = 0.03
+_POLL_S, _LONGEST_POLL_S = 0.03, 1.0
 _AT_ONCE = 8
 _FOLLOWED = 64
 _RETRY_S = 10
@@ -61,13 +61,14 @@ def submit(
         pool.shutdown(wait=False, cancel_futures=True)
     while pending:
         # Jobs start in order, so only the first few can have moved.
-        followed = list(islice(pending, _FOLLOWED))
-        time.sleep(_POLL_S * len(followed) ** 0.7)
+        followed, before = list(islice(pending, _FOLLOWED)), len(pending)
         for item, job_id in followed:
             with suppress(OutageError):
                 if outcome := _follow(desk, item, job_id, watcher):
                     pending.remove((item, job_id))
                     conclude(item, outcome)
+        if len(pending) == before:  # Only the last jobs keep the caller waiting, so they are watched closely.
+            time.sleep(min(_POLL_S * before**2, _LONGEST_POLL_S))
     return [outcomes[item] for item in inputs]
 
 
