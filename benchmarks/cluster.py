@@ -17,6 +17,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,7 @@ from earmark.runners.cluster.connection import ClusterDesk, cluster_desk
 from loopback import Loopback, usual_workers
 
 NEWS = Path(__file__).parent.parent / "samples/town-news.ogg"
+ROUNDS = 2
 
 
 @contextmanager
@@ -109,16 +111,17 @@ def costs(cluster: Loopback, desk: ClusterDesk) -> dict[str, float]:
 
 
 def throughput(work: Path, folder: str) -> None:
-    locally(NEWS, work)
-    local = timed(lambda: locally(Path(folder), work))
+    """After a round to warm up, the runners take turns."""
     with running(work, usual_workers()) as (cluster, desk):
-        on_cluster(desk, NEWS, work)
-        before = costs(cluster, desk)
-        spread = timed(lambda: on_cluster(desk, Path(folder), work))
+        sides = partial(locally, Path(folder), work), partial(on_cluster, desk, Path(folder), work)
+        rounds = []
+        for _ in range(1 + ROUNDS):
+            before = costs(cluster, desk)
+            rounds.append([timed(side) for side in sides])
+            print("local {:.1f} s, cluster {:.1f} s".format(*rounds[-1]), flush=True)
         after = costs(cluster, desk)
-    indexes = [
-        earmark.results.read_index(path) for path in (work / "local").glob("*") if path.name != NEWS.name
-    ]
+    local, spread = np.mean(rounds[1:], axis=0)
+    indexes = [earmark.results.read_index(path) for path in (work / "local").glob("*")]
     hours = sum(index.recording.duration_ms for index in indexes) / 3_600_000
     uploads = sum(path.stat().st_size for path in Path(folder).iterdir()) / 1e6
     print(f"{len(indexes)} recordings, {hours * 60:.1f} minutes, {uploads:.1f} MB")
