@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import soundfile
 from redaction_wordings import SETS, invent
 from scipy import signal
@@ -114,6 +113,8 @@ def _line(side, rng):
 
 def make_call(name, number, path):
     """Write one call of a set, and give what is said in it."""
+    import onnxruntime  # After Earmark, which turns its telemetry off.
+
     rng = random.Random(f"{name} {number}")
     onnxruntime.set_seed(number)
     language = "es" if number % 4 == 3 else "en"

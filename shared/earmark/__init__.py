@@ -1,6 +1,11 @@
 """Earmark: a timed index of the sounds, speakers, words and subjects of a recording."""
 
+import os
 from typing import TYPE_CHECKING
+
+# Both libraries read these as they are imported, and otherwise tell their makers about this machine.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from earmark.api import index

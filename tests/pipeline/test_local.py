@@ -55,6 +55,16 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"numpy", "pydantic", "rich", "onnxruntime", "av", "faststream", "sklearn"}
 
 
+def test_the_model_runtime_keeps_no_telemetry(local, tmp_path):
+    """It would put a device id, and reports that wait to be sent, into the user's cache."""
+    own = {name: it for name, it in local.environment.items() if "TELEMETRY" not in name and name != "CI"}
+    own |= {"XDG_CACHE_HOME": str(tmp_path / "cache"), "EARMARK_CACHE": str(tmp_path / "cache/earmark")}
+
+    subprocess.run(local.line(NEWS, "--out", tmp_path, "--only", "sounds"), env=own, check=True)
+
+    assert [it.name for it in (tmp_path / "cache").iterdir()] == ["earmark"]
+
+
 def test_an_unreachable_hub_is_told_with_the_remedy(local, tmp_path):
     done = local(
         NEWS, "--out", tmp_path, "--only", "asr", "--asr-model", "nobody/nothing", HF_HUB_OFFLINE="1"

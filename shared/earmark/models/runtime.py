@@ -4,7 +4,7 @@ from pathlib import Path
 
 import onnxruntime
 
-onnxruntime.disable_telemetry_events()
+onnxruntime.disable_telemetry_events()  # For a program that imported it before Earmark.
 
 
 def session(model: Path) -> onnxruntime.InferenceSession:
