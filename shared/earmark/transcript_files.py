@@ -4,10 +4,11 @@ import html
 import re
 import unicodedata
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-import charset_normalizer
+import chardet
 import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
@@ -18,7 +19,6 @@ MAX_MEGABYTES = 32
 MS_PER_CHARACTER = 65  # about 160 English words a minute
 ROLLING_LINES = 4  # the most that roll-up captions show at once
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # With more to choose from, short Western texts are misread.
 _TIMING = re.compile(r"\s*-?\d[\d:.,; ]*(--?>|→)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>|</v>")
 _MARKUP = re.compile(r"<rt>[^<]*|</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
@@ -61,10 +61,7 @@ def read_cues(data: bytes, suffix: str) -> list[Cue]:
 def read_transcript_file(data: bytes, suffix: str) -> tuple[list[Cue], bool]:
     """The cues, and whether their times are the file's own and not estimates."""
     check_size(len(data))
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if decoded is None or "\0" in str(decoded).rstrip("\0"):
-        raise InputError("it is not text in a known encoding: save it as UTF-8")
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", str(decoded)))
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", _decoded(data)))
     rows = re.split(r"\r*\n|\r", text)
     first = [row.strip() for row in rows if row.strip()][:2]
     if not first:
@@ -86,6 +83,20 @@ def read_transcript_file(data: bytes, suffix: str) -> tuple[list[Cue], bool]:
     if any(cue.end_ms > MAX_DURATION_MS for cue in cues):
         raise InputError(f"it is longer than the limit of {MAX_HOURS} hours")
     return cues, timed
+
+
+def _decoded(data: bytes) -> str:
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,  # With DOS and Mac code pages, short texts are misread.
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        no_match_encoding=None,
+    )["encoding"]
+    with suppress(UnicodeDecodeError):  # A file cut inside a character still has its encoding named.
+        if encoding and "\0" not in (text := data.decode(encoding)).rstrip("\0"):
+            return text
+    raise InputError("it is not text in a known encoding, or is damaged: save it as UTF-8")
 
 
 def _line(text: str, speaker: str | None = None) -> _Line:

@@ -35,6 +35,27 @@ def test_subrip_however_it_was_saved(data, suffix):
     assert cues == [(1000, 2500, "Hyvää päivää, mitä kuuluu?"), (3000, 4000, "1984")]
 
 
+@pytest.mark.parametrize("rare", ["了雷抽剧", "😀", "½ °C", "ñ", "→", "™"])
+@pytest.mark.parametrize("lines", [0, 30, 8000])
+def test_a_rare_character_in_utf_8_is_kept(rare, lines):
+    text = "The council met on Monday night.\n" * lines + f"The si{rare}gn is new."
+    assert said(text.encode(), ".txt")[-1] == (None, f"The si{rare}gn is new.")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("¿Qué tal, señor? Mañana será otro día.", "cp1252"),
+        ("Dzień dobry, proszę usiąść. Było miło.", "cp1250"),
+        ("Привет, как дела у вас сегодня?", "cp1251"),
+        ("今日は東京で会議があります。", "cp932"),
+        ("Hyvää päivää, mitä kuuluu?", "utf-16-le"),
+    ],
+)
+def test_older_encodings_are_read(text, encoding):
+    assert said(vtt(text).decode().encode(encoding)) == [(None, text)]
+
+
 def test_notes_styles_and_identifiers_are_not_speech():
     data = (
         b"WEBVTT - a talk\nKind: captions\n\nSTYLE\n::cue { color: red }\n\nintro\n"
@@ -114,9 +135,10 @@ def test_a_real_repetition_stays():
         (SRT.replace("03,000", "3").encode(), ".srt", "line 7"),
         (SRT.replace("00:00:04", "99:00:04").encode(), ".srt", "48 hours"),
         (bytes(range(256)), ".txt", "encoding"),
+        (SRT.encode("utf-16")[:-1], ".srt", "damaged"),
         (b"a" * 32_000_001, ".txt", "32 MB"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_refusals_name_the_cause(files, data, suffix, cause):
     with pytest.raises(InputError, match=cause):
