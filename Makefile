@@ -27,7 +27,7 @@ serve: install
 
 test: .venv/installed-dev
 	deploy/provide nats-server minio espeak-ng chromium openssl
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
